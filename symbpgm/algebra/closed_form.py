@@ -1,0 +1,190 @@
+"""Writing a value as a teacher would: 1/(2 - eps), p*(1 - q), a*p + b*(1 - p), 1/(1 + exp(-w))."""
+
+from fractions import Fraction
+
+from symbpgm.algebra.formula import (
+    Formula,
+    Function,
+    Integer,
+    Negative,
+    Power,
+    Printer,
+    Product,
+    Sum,
+    Symbol,
+    power_of,
+    product_of,
+    quotient_of,
+    sum_of,
+)
+from symbpgm.algebra.ring import Generator, Kind, Polynomial, Ring
+from symbpgm.algebra.factoring import signed_factors
+from symbpgm.algebra.transcendental import exponent_of
+from symbpgm.algebra.values import RationalFunction, Value, generator_value, quotient
+
+_TIDY = 64  # the most terms of a polynomial for which a shorter form is sought
+Shift = tuple[int, ...] | None  # exponentials that both sides of a quotient are divided by
+
+
+def value_text(value: Value, shorten: bool = False) -> str:
+    return Printer(shorten)(closed_form(value))
+
+
+def closed_form(value: Value) -> Formula:
+    if isinstance(value, Fraction):
+        return _factored(value)
+    kinds = {generator.kind for generator in value.generators}
+    if Kind.LOG in kinds and (logarithms := _sum_of_logarithms(value)):
+        return logarithms
+    if Kind.EXP in kinds:
+        return _with_exponentials(value)
+    return _factored(value)
+
+
+def expanded_form(value: Value) -> Formula:
+    """Numerator and denominator multiplied out."""
+    if isinstance(value, Fraction):
+        return closed_form(value)
+    side = 1 if value.denominator.coeffs()[-1] > 0 else -1
+    return quotient_of(*(_expanded(value.ring, part * side) for part in (value.numerator, value.denominator)))
+
+
+def _integer(number: int) -> Formula:
+    return Negative(Integer(-number)) if number < 0 else Integer(number)
+
+
+def _factored(value: Value) -> Formula:
+    if isinstance(value, Fraction):
+        return quotient_of(_integer(value.numerator), Integer(value.denominator))
+    constant, factors = signed_factors(value)
+    above, below = [_integer(constant.numerator)], [_integer(constant.denominator)]
+    for factor, times in factors:
+        (above if times > 0 else below).append(power_of(_shortest(value.ring, factor), abs(times)))
+    return quotient_of(product_of(above), product_of(below))
+
+
+def _shortest(ring: Ring, factor: Polynomial) -> Formula:
+    """An irreducible polynomial, expanded or as cases of p and 1 - p for one parameter p."""
+    expanded = _expanded(ring, factor)
+    if not 2 < len(factor) <= _TIDY or min(factor.coeffs()) > 0:
+        return expanded
+    splits = [
+        (i, _cases(ring, factor, i))
+        for i, (generator, degree) in enumerate(zip(ring.generators, factor.degrees(), strict=True))
+        if generator.kind is Kind.PARAMETER and 0 < degree <= 6
+    ]
+    if not splits:
+        return expanded
+    i, cases = min(splits, key=lambda split: sum(2 + (c < 0) for case in split[1] for c in case.coeffs()))
+    p = Symbol(ring.generators[i].name)
+    terms = []
+    for k, case in reversed(list(enumerate(cases))):
+        if not case.is_zero():
+            weights = [power_of(p, k), power_of(Sum((Integer(1), Negative(p))), len(cases) - 1 - k)]
+            terms.append(_tidy_product([_factored(quotient(ring, case)), *weights]))
+    return min(expanded, _positive_first(terms), key=_length)
+
+
+def _cases(ring: Ring, polynomial: Polynomial, i: int) -> list[Polynomial]:
+    """The c[k] for which the polynomial is the sum of c[k] p^k (1 - p)^(n - k), where p is generator i."""
+    p, degree = ring.context.gen(i), int(polynomial.degrees()[i])
+    cases = []
+    for k in range(degree + 1):
+        cases.append(polynomial.subs({i: 0}))
+        polynomial = (polynomial - cases[-1] * (1 - p) ** (degree - k)) / p
+    return cases
+
+
+def _tidy_product(factors: list[Formula]) -> Formula:
+    """A product with its number first and its brackets last."""
+    product = product_of(factors)
+    inner = product.operand if isinstance(product, Negative) else product
+    if not isinstance(inner, Product):
+        return product
+    tidy = Product(tuple(sorted(inner.factors, key=lambda f: isinstance(f.base if isinstance(f, Power) else f, Sum))))
+    return tidy if inner is product else Negative(tidy)
+
+
+def _length(formula: Formula) -> int:
+    """How long a formula feels: 1 - p is hardly more than a letter, and any other minus costs."""
+    match formula:
+        case Sum((Integer(1), Negative(Symbol()))):
+            return 3
+        case Sum(parts) | Product(parts):
+            return sum(map(_length, parts))
+        case Negative(operand):
+            return 1 + _length(operand)
+        case Power(base):
+            return 1 + _length(base)
+    return 2
+
+
+def _positive_first(terms: list[Formula]) -> Formula:
+    first = next((i for i, term in enumerate(terms) if not isinstance(term, Negative)), 0)
+    return sum_of([terms[first], *terms[:first], *terms[first + 1 :]])
+
+
+def _expanded(ring: Ring, polynomial: Polynomial, shift: Shift = None) -> Formula:
+    terms = [
+        ([int(d) - s for d, s in zip(degrees, shift, strict=True)] if shift else degrees, int(coefficient))
+        for degrees, coefficient in polynomial.terms()
+    ]
+    if len(terms) <= 1000:
+        terms.sort(key=lambda term: sum(map(abs, term[0])))
+        if len(terms) == 2 and not shift and min(c for _, c in terms) > 0 and not any(terms[0][0]) and terms[0][1] > 1:
+            terms.reverse()  # n + 7, but 1 + p
+    symbols = [Symbol(generator.name) for generator in ring.generators]
+    written = []
+    for degrees, coefficient in terms:
+        factors, exponents = [_integer(coefficient)], []
+        for generator, symbol, degree in zip(ring.generators, symbols, degrees, strict=True):
+            if degree and generator.kind is Kind.EXP:
+                exponents.append(exponent_of(generator) * int(degree))
+            elif degree:
+                base = symbol if generator.kind is Kind.PARAMETER else Function("log", closed_form(generator.argument))
+                factors.append(power_of(base, int(degree)))
+        written.append(product_of([*factors, _exponential(exponents)] if exponents else factors))
+    return _positive_first(written)
+
+
+def _exponential(exponents: list[Value]) -> Formula:
+    return Function("exp", _positive_first([closed_form(exponent) for exponent in exponents]))
+
+
+def _with_exponentials(value: RationalFunction) -> Formula:
+    """Divides through by the exponential of a side that has one term, which makes a sigmoid look like one."""
+    ring, side = value.ring, 1 if value.denominator.coeffs()[-1] > 0 or min(value.denominator.coeffs()) > 0 else -1
+    single = next((part for part in (value.denominator, value.numerator) if len(part) == 1), ring.context.constant(1))
+    shift = tuple(int(d) * (g.kind is Kind.EXP) for g, d in zip(ring.generators, single.degrees(), strict=True))
+    return quotient_of(*(_expanded(ring, part * side, shift) for part in (value.numerator, value.denominator)))
+
+
+def _sum_of_logarithms(value: RationalFunction) -> Formula | None:
+    """A value that is linear in logarithms, as one term for each; in bits if it is divided by log 2."""
+    two = Generator.log_of_integer(2)
+    in_bits = two in value.generators and value.denominator.degrees()[value.ring.generators.index(two)] == 1
+    linear = value * generator_value(two) if in_bits else value
+    if not isinstance(linear, RationalFunction):
+        return None
+    ring = linear.ring
+    logs = [i for i, generator in enumerate(ring.generators) if generator.kind is Kind.LOG]
+    groups: dict[int | None, dict[tuple[int, ...], int]] = {}
+    for degrees, coefficient in linear.numerator.terms():
+        held = [i for i in logs if degrees[i]]
+        if sum(degrees[i] for i in held) > 1:
+            return None
+        rest = tuple(0 if i in held else int(degree) for i, degree in enumerate(degrees))
+        groups.setdefault(held[0] if held else None, {})[rest] = int(coefficient)
+    if any(linear.denominator.degrees()[i] > 0 for i in logs):
+        return None
+    terms = []
+    for i, group in groups.items():
+        weight = closed_form(quotient(ring, ring.context.from_dict(group), linear.denominator))
+        if i is None:
+            terms.append(quotient_of(weight, Function("log", Integer(2))) if in_bits else weight)
+        elif in_bits and ring.generators[i] == two:
+            terms.append(weight)
+        else:
+            logarithm = Function("log2" if in_bits else "log", closed_form(ring.generators[i].argument))
+            terms.append(product_of([weight, logarithm]))
+    return _positive_first(terms)

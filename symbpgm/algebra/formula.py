@@ -1,0 +1,157 @@
+"""Formulas as they are written down, and the one walk that prints them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import ClassVar
+
+from symbpgm.algebra.decimals import integer_text
+from symbpgm.algebra.names import quoted
+
+
+class Binding(IntEnum):
+    """How tightly a formula holds together."""
+
+    RELATION = 0
+    SUM = 1
+    PRODUCT = 2
+    POWER = 3
+    ATOM = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    """A printer prints the subclass `Name` with its method `print_name`."""
+
+    binding: ClassVar[Binding] = Binding.ATOM
+
+
+@dataclass(frozen=True, slots=True)
+class Integer(Formula):
+    value: int  # never negative
+
+
+@dataclass(frozen=True, slots=True)
+class Decimal(Formula):
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol(Formula):
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Negative(Formula):
+    binding = Binding.SUM
+    operand: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Sum(Formula):
+    binding = Binding.SUM
+    terms: tuple[Formula, ...]  # a Negative is subtracted
+
+
+@dataclass(frozen=True, slots=True)
+class Product(Formula):
+    binding = Binding.PRODUCT
+    factors: tuple[Formula, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Quotient(Formula):
+    binding = Binding.PRODUCT
+    numerator: Formula
+    denominator: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Power(Formula):
+    binding = Binding.POWER
+    base: Formula
+    exponent: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Function(Formula):
+    name: str  # exp, log, log2 or sqrt
+    argument: Formula
+
+
+def sum_of(terms: Sequence[Formula]) -> Formula:
+    flat = [part for term in terms for part in (term.terms if isinstance(term, Sum) else [term])]
+    return Sum(tuple(flat)) if len(flat) > 1 else flat[0] if flat else Integer(0)
+
+
+def product_of(factors: Sequence[Formula]) -> Formula:
+    """The product without its ones, and with its sign in front."""
+    kept: list[Formula] = []
+    negative = False
+    for factor in factors:
+        if isinstance(factor, Negative):
+            factor, negative = factor.operand, not negative
+        kept += factor.factors if isinstance(factor, Product) else [] if factor == Integer(1) else [factor]
+    result = Product(tuple(kept)) if len(kept) > 1 else kept[0] if kept else Integer(1)
+    return Negative(result) if negative else result
+
+
+def quotient_of(numerator: Formula, denominator: Formula) -> Formula:
+    if isinstance(numerator, Negative):
+        return Negative(quotient_of(numerator.operand, denominator))
+    return numerator if denominator == Integer(1) else Quotient(numerator, denominator)
+
+
+def power_of(base: Formula, exponent: int) -> Formula:
+    return Power(base, Integer(exponent)) if exponent > 1 else base if exponent else Integer(1)
+
+
+class Printer:
+    """Prints formulas as text that the language reads back. Other notations override its methods."""
+
+    plus, minus, negation, times = " + ", " - ", "-", "*"
+
+    def __init__(self, shorten: bool = False) -> None:
+        self.shorten = shorten
+
+    def __call__(self, formula: Formula, at_least: Binding = Binding.RELATION) -> str:
+        text: str = getattr(self, f"print_{type(formula).__name__.lower()}")(formula)
+        return self.brackets(text) if formula.binding < at_least else text
+
+    def brackets(self, text: str) -> str:
+        return f"({text})"
+
+    def print_integer(self, formula: Integer) -> str:
+        return integer_text(formula.value, self.shorten)
+
+    def print_decimal(self, formula: Decimal) -> str:
+        return formula.text
+
+    def print_symbol(self, formula: Symbol) -> str:
+        return quoted(formula.name)
+
+    def print_negative(self, formula: Negative) -> str:
+        return self.negation + self(formula.operand, Binding.PRODUCT)
+
+    def print_sum(self, formula: Sum) -> str:
+        first, *rest = formula.terms
+        return self(first, Binding.SUM) + "".join(
+            self.minus + self(term.operand, Binding.PRODUCT)
+            if isinstance(term, Negative)
+            else self.plus + self(term, Binding.SUM)
+            for term in rest
+        )
+
+    def print_product(self, formula: Product) -> str:
+        return self.times.join(self(factor, Binding.PRODUCT) for factor in formula.factors)
+
+    def print_quotient(self, formula: Quotient) -> str:
+        return f"{self(formula.numerator, Binding.PRODUCT)}/{self(formula.denominator, Binding.POWER)}"
+
+    def print_power(self, formula: Power) -> str:
+        return f"{self(formula.base, Binding.ATOM)}^{self(formula.exponent, Binding.ATOM)}"
+
+    def print_function(self, formula: Function) -> str:
+        return f"{formula.name}({self(formula.argument)})"

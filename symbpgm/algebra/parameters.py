@@ -1,0 +1,46 @@
+"""Parameters and their ranges."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symbpgm.algebra.decimals import plain
+from symbpgm.algebra.values import ONE, ZERO
+from symbpgm.errors import Error
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """A symbol with a range, which is a probability's unless given. An end that is None is unbounded."""
+
+    name: str
+    low: Fraction | None = ZERO
+    high: Fraction | None = ONE
+    low_open: bool = False
+    high_open: bool = False
+    default: Fraction | None = None  # answers also show their value here
+    choices: tuple[Fraction, ...] = ()  # the values that an assignment's variants draw from
+
+    def __post_init__(self) -> None:
+        if not self.allows(self.inside(Fraction(1, 2))):
+            raise Error(f"the range {self.range} is empty")
+        if self.default is not None and not self.allows(self.default):
+            mend = f"declare another, as in `param {self.name} real = {plain(self.default)}`"
+            raise Error(f"{self.name} = {plain(self.default)} is outside the range {self.range}; {mend}")
+
+    def allows(self, value: Fraction) -> bool:
+        above = self.low is None or value > self.low or (value == self.low and not self.low_open)
+        return above and (self.high is None or value < self.high or (value == self.high and not self.high_open))
+
+    def inside(self, share: Fraction) -> Fraction:
+        """The point that lies `share` of the way through the range, for a share strictly between 0 and 1."""
+        if self.low is None:
+            return (2 * share - 1) / (share * (1 - share)) if self.high is None else self.high - (1 - share) / share
+        return self.low + share / (1 - share) if self.high is None else self.low + share * (self.high - self.low)
+
+    @property
+    def range(self) -> str:
+        """As in `0 ≤ p ≤ 1`."""
+        if self.high is None:
+            return f"{self.name} real" if self.low is None else f"{self.name} {'≥>'[self.low_open]} {plain(self.low)}"
+        start = "" if self.low is None else f"{plain(self.low)} {'≤<'[self.low_open]} "
+        return f"{start}{self.name} {'≤<'[self.high_open]} {plain(self.high)}"

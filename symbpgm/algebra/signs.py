@@ -1,0 +1,159 @@
+"""Proving the sign of a value over the ranges of its parameters.
+
+Each range is mapped onto the positive half-line. A polynomial whose coefficients then agree in sign has that sign.
+"""
+
+import math
+import random
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+
+from flint import arb, fmpq, fmpz_poly
+
+from symbpgm.algebra.factoring import irreducible
+from symbpgm.algebra.intervals import approximate
+from symbpgm.algebra.parameters import Parameter
+from symbpgm.algebra.ring import Generator, Kind, Polynomial, Ring
+from symbpgm.algebra.substitution import cleared, substitute
+from symbpgm.algebra.values import ONE, ZERO, Value, generator_value, parameters_in, quotient, ring_for
+from symbpgm.errors import Error
+
+Ranges = Mapping[str, Parameter]
+_EFFORT = 20_000  # terms; a larger proof is not attempted
+
+
+def sign(value: Value, ranges: Ranges, *, weak: bool = False) -> int | None:
+    """1, -1 or 0 if the value has that sign everywhere strictly inside the ranges, and None if that is not proved.
+
+    A `weak` sign lets the value touch zero.
+    """
+    if isinstance(value, Fraction) or not parameters_in(value):
+        number = approximate(value, 1)
+        return (number > 0) - (number < 0)
+    if len(value.numerator) + len(value.denominator) > _EFFORT:
+        return None
+    result = 1
+    for part in (value.numerator, value.denominator):
+        content, factors = irreducible(part, value.ring)
+        result *= 1 if content > 0 else -1
+        for factor, multiplicity in factors:
+            if multiplicity % 2 or not (weak or part is value.denominator):
+                found = _sign_of_factor(value.ring, factor, ranges)
+                if found is None:
+                    return None
+                result *= found**multiplicity
+    return result
+
+
+def never_zero(ring: Ring, factor: Polynomial, ranges: Ranges) -> bool:
+    """Whether an irreducible polynomial is proved not to vanish in the ranges, their ends included."""
+    if not parameters_in(quotient(ring, factor)):
+        return True
+    mapped = _on_half_lines(ring, factor, ranges)
+    if mapped is None or _common_sign(mapped) is None:
+        return False
+    # With one sign throughout, a zero can only be at a corner, where a single coefficient is left.
+    corners = []
+    for generator, degree in zip(ring.generators, factor.degrees(), strict=True):
+        if degree > 0:
+            span = _range(generator, ranges)
+            near, far = (span.low_open, span.high_open)[:: 1 if span.low is not None else -1]
+            bounded = span.low is not None and span.high is not None
+            corners.append({0} if not near else set())
+            corners[-1] |= {int(degree)} if bounded and not far else set()
+    seen = {
+        tuple(d for d, ends in zip(monomial, corners, strict=True) if ends)
+        for monomial in mapped.monoms()
+        if all(d in ends or not ends for d, ends in zip(monomial, corners, strict=True))
+    }
+    return len(seen) == math.prod(len(ends) or 1 for ends in corners)
+
+
+def _sign_of_factor(ring: Ring, factor: Polynomial, ranges: Ranges) -> int | None:
+    value = quotient(ring, factor)
+    if not parameters_in(value):
+        return sign(value, ranges)
+    mapped = _on_half_lines(ring, factor, ranges)
+    found = None if mapped is None else _common_sign(mapped)
+    used = [(g, int(degree)) for g, degree in zip(ring.generators, factor.degrees(), strict=True) if degree > 0]
+    if found is None and len(used) == 1 and used[0][1] <= 200:
+        return _sign_by_roots(factor, _range(used[0][0], ranges))
+    return found
+
+
+def _sign_by_roots(factor: Polynomial, span: Parameter) -> int | None:
+    coefficients = {int(max(monomial)): coefficient for monomial, coefficient in factor.terms()}
+    univariate = fmpz_poly([coefficients.get(degree, 0) for degree in range(max(coefficients) + 1)])
+    for root, _ in univariate.complex_roots():
+        below = span.low is not None and root.real < arb(_fmpq(span.low))
+        above = span.high is not None and root.real > arb(_fmpq(span.high))
+        if root.imag.contains(0) and not below and not above:
+            return None
+    return 1 if univariate(_fmpq(span.inside(Fraction(1, 2)))) > 0 else -1
+
+
+def _fmpq(value: Fraction) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
+def _common_sign(polynomial: Polynomial) -> int | None:
+    signs = {1 if coefficient > 0 else -1 for coefficient in polynomial.coeffs()}
+    return signs.pop() if len(signs) == 1 else None
+
+
+def _range(generator: Generator, ranges: Ranges) -> Parameter:
+    """A range that holds every value of a generator."""
+    if generator.kind is Kind.LOG:
+        side = sign(generator.argument - 1, ranges)
+        return Parameter("", ZERO if side == 1 else None, ZERO if side == -1 else None)
+    span = ranges.get(generator.name, Parameter(generator.name)) if generator.name else Parameter("", ONE, ONE)
+    if generator.kind is Kind.PARAMETER:
+        return span
+    if span.low is not None and span.low >= 0:
+        return Parameter("", ONE, None, low_open=span.low > 0 or span.low_open)
+    return Parameter("", ZERO, ONE if span.high is not None and span.high <= 0 else None, low_open=True)
+
+
+def _on_half_lines(ring: Ring, factor: Polynomial, ranges: Ranges) -> Polynomial | None:
+    """The polynomial in the generators that it uses, each now running from 0 up, if that is possible and cheap."""
+    degrees = [max(int(degree), 0) for degree in factor.degrees()]
+    images: list[Value] = []
+    size = 1
+    for generator, degree in zip(ring.generators, degrees, strict=True):
+        if degree == 0:
+            images.append(ZERO)
+            continue
+        span, t = _range(generator, ranges), generator_value(Generator(Kind.PARAMETER, f"t{len(images)}"))
+        if span.low is not None and span.high is not None:
+            images.append((span.low + span.high * t) / (1 + t) if span.low < span.high else t * 0 + span.low)
+        elif span.low is not None or span.high is not None:
+            images.append(span.low + t if span.low is not None else (span.high or ZERO) - t)
+        else:
+            return None
+        size *= 1 if images[-1] == t else degree + 1
+    target = ring_for(images)
+    if size > _EFFORT or target is None or len(target.generators) < sum(map(bool, degrees)):
+        return None
+    return cleared(factor, degrees, images, target)
+
+
+def sample_points(names: Iterable[str], ranges: Ranges, count: int = 40) -> Iterator[dict[str, Fraction]]:
+    """Points strictly inside the ranges, the same on every run, with the simplest fractions first."""
+    names, rng = list(names), random.Random(0)
+    for i in range(count):
+        below = (2, 4, 5, 10, 10, 20, 100, 1000)[min(i // 3, 7)]
+        yield {
+            name: ranges.get(name, Parameter(name)).inside(Fraction(1 + rng.getrandbits(32) % (below - 1), below))
+            for name in names
+        }
+
+
+def sampled_signs(value: Value, ranges: Ranges) -> dict[int, dict[str, Fraction]]:
+    """For each sign that the value takes at some sample point, the first such point."""
+    found: dict[int, dict[str, Fraction]] = {}
+    for point in sample_points(parameters_in(value), ranges):
+        try:
+            found.setdefault(sign(substitute(value, point), ranges) or 0, point)
+        except Error:
+            continue  # a pole
+    return found

@@ -1,0 +1,87 @@
+"""Exact exponentials, logarithms and powers. Each becomes a monomial or a sum in generators of the ring."""
+
+from fractions import Fraction
+
+from flint import fmpz
+
+from symbpgm.algebra.factoring import signed_factors
+from symbpgm.algebra.ring import Generator, Kind, Polynomial, Ring
+from symbpgm.algebra.values import (
+    ONE,
+    RationalFunction,
+    Value,
+    exact_root,
+    generator_value,
+    parameters_in,
+    quotient,
+    symbol,
+    total,
+    whole_power,
+)
+from symbpgm.errors import Error
+
+
+def exp(exponent: Value) -> Value:
+    """exp of a form that is linear in the parameters and in logarithms."""
+    if isinstance(exponent, Fraction):
+        return _exponential("", exponent)
+    if exponent.numerator.total_degree() > 1 or not exponent.denominator.is_constant():
+        raise Error("exp can be kept exact only of a form linear in the parameters, such as exp(2w + b)")
+    result: Value = ONE
+    for degrees, coefficient in exponent.numerator.terms():
+        weight = Fraction(int(coefficient), int(exponent.denominator.leading_coefficient()))
+        generator = exponent.ring.generators[degrees.index(1)] if any(degrees) else Generator(Kind.PARAMETER, "")
+        if generator.kind is Kind.EXP:
+            raise Error("exp of another exp cannot be kept exact")
+        result *= power(generator.argument, weight) if generator.kind is Kind.LOG else _exponential(generator.name, weight)
+    return result
+
+
+def _exponential(name: str, weight: Fraction) -> Value:
+    return generator_value(Generator(Kind.EXP, name, weight.denominator)) ** weight.numerator
+
+
+def exponent_of(generator: Generator) -> Value:
+    """What an exponential generator is the exp of."""
+    return (symbol(generator.name) if generator.name else ONE) / generator.root
+
+
+def power(base: Value, exponent: Value) -> Value:
+    if isinstance(exponent, Fraction) and exponent.denominator == 1:
+        return whole_power(base, exponent.numerator)
+    if isinstance(base, Fraction):
+        if isinstance(exponent, Fraction):
+            return whole_power(exact_root(base, exponent.denominator), exponent.numerator)
+    elif len(base.numerator) == len(base.denominator) == 1 and all(g.kind is Kind.EXP for g in base.generators):
+        return exp(log(base) * exponent)
+    raise Error("this power cannot be kept exact; an exponent must be a whole number, except in exp(…)")
+
+
+def log(value: Value) -> Value:
+    """The natural logarithm, as a sum over irreducible factors so that equal logarithms look equal."""
+    if isinstance(value, Fraction):
+        if value <= 0:
+            raise Error(f"log needs a positive number, and this is {'zero' if value == 0 else 'negative'}")
+        return _log_integer(value.numerator) - _log_integer(value.denominator)
+    if any(generator.kind is Kind.LOG for generator in value.generators):
+        raise Error("log of another log cannot be kept exact")
+    constant, factors = signed_factors(value)
+    return total([log(constant), *(_log_irreducible(value.ring, factor) * times for factor, times in factors)])
+
+
+def _log_irreducible(ring: Ring, factor: Polynomial) -> Value:
+    argument = quotient(ring, factor)
+    assert isinstance(argument, RationalFunction)
+    generators = argument.generators
+    if len(factor) == 1 and generators[0].kind is Kind.EXP:
+        return exponent_of(generators[0])
+    terms = [
+        (int(c), [(g.kind.value, g.name, Fraction(int(d), g.root)) for g, d in zip(ring.generators, m, strict=True) if d])
+        for m, c in factor.terms()
+    ]
+    return generator_value(Generator(Kind.LOG, f"~{parameters_in(argument)}{terms}", argument=argument))
+
+
+def _log_integer(number: int) -> Value:
+    factors = fmpz(number).factor_smooth(bits=16, proved=0)  # a large cofactor is split later, by gcds
+    return total(generator_value(Generator.log_of_integer(int(base))) * int(times) for base, times in factors)

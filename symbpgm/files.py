@@ -1,0 +1,56 @@
+"""Reading users' files, and writing files so that nothing is lost."""
+
+import gzip
+import os
+import zlib
+from pathlib import Path
+
+from symbpgm.errors import Error, Source
+from symbpgm.limits import limit, require_within
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """A file's content, unpacked if its name ends in `.gz`."""
+    opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rb") as file:
+            content: bytes = file.read(limit("bytes") + 1)
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise Error(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+    require_within("bytes", len(content), f"{path} holds at least {{}} bytes")
+    return content
+
+
+def read_text(path: PathLike) -> Source:
+    """A UTF-8 file, with or without a byte order mark."""
+    content = read_bytes(path)
+    try:
+        return Source(unix_lines(content.decode("utf-8-sig")), str(path))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Error(f"{path} is not UTF-8 text (line {line}); save it again with the encoding UTF-8") from None
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def write(path: PathLike, content: str | bytes) -> None:
+    """Replace a file in one step, so that a failure leaves the old one whole. A `.gz` file is packed."""
+    data = content.encode() if isinstance(content, str) else content
+    target = Path(os.path.realpath(path))
+    if target.suffix.lower() == ".gz":
+        data = gzip.compress(data, mtime=0)
+    scratch = target.parent / f".symbpgm-{os.urandom(8).hex()}"
+    try:
+        try:
+            scratch.write_bytes(data)
+            if target.exists():
+                scratch.chmod(target.stat().st_mode)
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except (OSError, ValueError) as error:
+        raise Error(f"cannot write {path}: {getattr(error, 'strerror', None) or error}") from None

@@ -1,0 +1,1 @@
+"""Algorithms on graphs and scopes. Nothing here sees a value."""

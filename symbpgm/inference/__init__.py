@@ -1,0 +1,1 @@
+"""Plans of elimination, running them, and the answers that come of it."""

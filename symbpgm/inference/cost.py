@@ -1,0 +1,59 @@
+"""Predicting what a plan will cost, so that a hopeless one is refused before anything is allocated."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from symbpgm.algebra.ring import Polynomial, monomials, require_degree
+from symbpgm.algebra.tensor import Tensor
+from symbpgm.inference.plan import Plan
+from symbpgm.limits import require_within
+
+
+class _Bound(NamedTuple):
+    """Bounds on one table."""
+
+    bits: int
+    terms: int  # in one cell
+    support: int  # distinct monomials in all cells together
+    degrees: Counter[int]
+    total_degree: int
+
+
+def _measure(tensor: Tensor) -> _Bound:
+    if tensor.ring is None:
+        return _Bound(int(tensor.cells.max()).bit_length(), 1, 1, Counter(), 0)
+    polynomials = [cell for cell in tensor.cells.flat if isinstance(cell, Polynomial)]
+    support = {m for cell in polynomials for m in cell.monoms()} | {(0,) * len(tensor.ring.generators)}
+    degrees = Counter({i: int(most) for i, most in enumerate(map(max, zip(*support, strict=True))) if most})
+    bits = max(abs(c).bit_length() for x in tensor.cells.flat for c in (x.coeffs() if isinstance(x, Polynomial) else [x]))
+    return _Bound(bits, max(map(len, polynomials), default=1), len(support), degrees, int(max(map(sum, support))))
+
+
+def _combine(bounds: Sequence[_Bound], summed: int) -> _Bound:
+    degrees: Counter[int] = Counter()
+    for bound in bounds:
+        degrees.update(bound.degrees)
+    bits, total_degree = sum(bound.bits for bound in bounds), sum(bound.total_degree for bound in bounds)
+    support = min(math.prod(bound.support for bound in bounds), monomials(list(degrees.values()), total_degree))
+    return _Bound(bits, min(support, summed * math.prod(b.terms for b in bounds)), support, degrees, total_degree)
+
+
+def require_affordable(plan: Plan, tensors: Sequence[Tensor]) -> list[int]:
+    """Refuse a plan that is past a limit, or else give the predicted work of each step."""
+    if plan.cells < 20_000 and all(tensor.ring is None for tensor in tensors):
+        return [step.cells for step in plan.steps]
+    bounds = [_measure(tensor) for tensor in tensors]
+    work, memory = [], 0
+    for step, scope in zip(plan.steps, plan.scopes[len(tensors) :], strict=True):
+        cells = math.prod([plan.sizes[variable] for variable in scope])
+        bound = _combine([bounds[i] for i in step.inputs], step.cells // cells)
+        require_within("terms", bound.terms, "this closed form could have {} terms")
+        require_degree(max(bound.degrees.values(), default=0))
+        bounds.append(bound)
+        work.append(step.cells * bound.terms * (1 + bound.bits // 256))
+        memory = max(memory, 2 * cells * bound.terms * (40 + bound.bits // 8))
+    require_within("memory", memory // 10**6, "this question is predicted to need {} megabytes")
+    require_within("work", sum(work), "this question is predicted to need {} products")
+    return work

@@ -1,0 +1,126 @@
+"""Probabilities: plan, run, and divide once."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from symbpgm.algebra.factor import Factor, require_size
+from symbpgm.algebra.tensor import Tensor, aligned, array_of, contract
+from symbpgm.algebra.values import UNDEFINED, Cell, Value, parameters_in, quotient
+from symbpgm.errors import Error, ImpossibleEvidence
+from symbpgm.inference.execute import in_one_ring, run
+from symbpgm.inference.plan import plan_elimination
+from symbpgm.inference.problem import set_up
+from symbpgm.inference.query import CERTAIN, Event, Query
+from symbpgm.models.network import Kind, Network
+
+
+class Posterior(NamedTuple):
+    value: Value | Factor
+    conditions: list[Value]  # it holds where none of these is zero
+
+
+class Weights(NamedTuple):
+    """A table, and the totals of the parts that are not connected to it. Their product is the weight."""
+
+    table: Tensor
+    apart: list[Tensor]
+
+
+def weights(network: Network, event: Event, keep: Sequence[str] = ()) -> Weights:
+    """The product of the potentials where the event holds, summed over all but the kept variables."""
+    problem = set_up(network, event, keep)
+    sizes = problem.sizes
+    require_size([sizes[variable] for variable in keep])
+    plan = plan_elimination(problem.scopes, sizes, keep)
+    left = plan.steps.pop().inputs
+    plan.scopes.pop()
+    wanted = {i for i in left if not plan.scopes[i]}
+    wanted.add(plan.add([i for i in left if plan.scopes[i]]))
+    apart = [tensor for i, tensor in enumerate(problem.tensors) if i in wanted]
+    apart += [tensor for i, tensor in enumerate(run(plan, problem.tensors), len(problem.tensors)) if i in wanted]
+    return Weights(apart.pop(), apart)
+
+
+def _scalar(tensor: Tensor) -> Value:
+    return quotient(tensor.ring, tensor.cells.item(), tensor.denominator)
+
+
+def partition(network: Network, event: Event = CERTAIN) -> Value:
+    """The total weight of an event, not normalised."""
+    result: Value = Fraction(1)
+    for tensor in weights(network, event).apart:
+        result *= _scalar(tensor)
+    require_known(network, [result])
+    return result
+
+
+def posterior(network: Network, query: Query) -> Posterior:
+    network = network.with_flat_priors(query.intervened)
+    above, below = _weights_of_both(network, query)
+    if not any(below.table.cells.flat) or not all(tensor.cells.item() for tensor in below.apart):
+        raise impossible(query.evidence)
+    numerator, denominator = _without_common_parts(above, below)
+    scope, ring = query.scope, numerator.ring or denominator.ring
+    scales = (1, 1) if numerator.denominator == denominator.denominator else (denominator.denominator, numerator.denominator)
+
+    def ratio(part: int, whole: int) -> Cell:
+        return quotient(ring, part * scales[0], whole * scales[1]) if whole else UNDEFINED
+
+    if scope:
+        cells = np.frompyfunc(ratio, 2, 1)(*(aligned((t.scope, t.cells), scope) for t in (numerator, denominator)))
+        states = {**{v: s for f in query.event.factors for v, s in f.states.items()}, **network.states}
+        value: Value | Factor = Factor.of(states, (scope, cells))
+        require_known(network, list(cells.flat))
+    else:
+        value = ratio(numerator.cells.item(), denominator.cells.item())  # type: ignore[assignment]
+        require_known(network, [value])  # type: ignore[list-item]
+    conditions = [quotient(t.ring, cell) for t in (below.table, *below.apart) if t.ring for cell in t.cells.flat]
+    return Posterior(value, [condition for condition in conditions if parameters_in(condition)])
+
+
+def _weights_of_both(network: Network, query: Query) -> tuple[Weights, Weights]:
+    """The weights of the numerator and the denominator, from one elimination where that is cheaper than two."""
+    event, evidence, scope = query.event, query.evidence, query.scope
+    if not evidence and not query.given and network.kind is Kind.BAYESIAN:
+        return weights(network, event, scope), Weights(Tensor((), array_of([1], ())), [])
+    asked = dict(event.findings)
+    if event.factors or len(event.findings) > 1 or not asked.keys().isdisjoint(scope):
+        return weights(network, evidence & event, scope), weights(network, evidence, query.given)
+    table, apart = weights(network, evidence, (*scope, *asked))
+    sums = contract([(table.scope, table.cells)], [variable for variable in table.scope if variable not in query.given])
+    return Weights(table.absorb(asked), apart), Weights(Tensor(*sums, table.denominator, table.ring), apart)
+
+
+def _without_common_parts(above: Weights, below: Weights) -> list[Tensor]:
+    """Each side as one table. Parts on both sides cancel first: their product could be a huge polynomial."""
+    if above.apart is below.apart:
+        return [above.table, below.table]
+    tensors = in_one_ring([above.table, *above.apart, below.table, *below.apart])
+    sides = [tensors[: 1 + len(above.apart)], tensors[1 + len(above.apart) :]]
+    exponents: dict[Value, int] = {}
+    for side, step in zip(sides, (1, -1), strict=True):
+        for value in map(_scalar, side[1:]):
+            exponents[value] = exponents.get(value, 0) + step
+    scale: Value = Fraction(1)
+    for value, exponent in exponents.items():
+        scale *= value**exponent
+    first, second, factor = in_one_ring([sides[0][0], sides[1][0], Factor.of({}, ((), array_of([scale], ()))).tensor])
+    scaled = contract([(first.scope, first.cells), ((), factor.cells)])
+    return [Tensor(*scaled, first.denominator * factor.denominator, first.ring or factor.ring), second]
+
+
+def impossible(evidence: Event) -> ImpossibleEvidence:
+    if not evidence:
+        return ImpossibleEvidence("the factors give every assignment the weight zero, so they define no distribution")
+    return ImpossibleEvidence("the evidence has probability zero, so nothing can be conditioned on it")
+
+
+def require_known(network: Network, values: Sequence[Cell]) -> None:
+    """In an unfinished model, an answer that depends on a row not given yet is an error."""
+    for value in values if network.missing else ():
+        for name in parameters_in(value):
+            if name in network.missing:
+                raise Error(network.missing[name])

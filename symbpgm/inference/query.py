@@ -1,0 +1,46 @@
+"""What is asked of a network."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from symbpgm.algebra.factor import Factor
+from symbpgm.models.helpers import is_helper
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A conjunction. With no parts it is certain."""
+
+    findings: tuple[tuple[str, int], ...] = ()  # variables, each with the position of its state
+    factors: tuple[Factor, ...] = ()  # indicators or likelihoods, and the gates of their helper variables
+
+    def __and__(self, other: Event) -> Event:
+        return Event(self.findings + other.findings, self.factors + other.factors)
+
+    def __bool__(self) -> bool:
+        return bool(self.findings or self.factors)
+
+    @property
+    def variables(self) -> list[str]:
+        """The network's variables that it speaks of."""
+        tested = [variable for factor in self.factors for variable in factor.variables if not is_helper(variable)]
+        return list(dict.fromkeys([variable for variable, _ in self.findings] + tested))
+
+
+CERTAIN = Event()
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """P(targets, event | given, evidence). The answer is a table over `given` and `targets`, if there are any."""
+
+    targets: tuple[str, ...] = ()
+    event: Event = CERTAIN
+    given: tuple[str, ...] = ()
+    evidence: Event = CERTAIN
+    intervened: tuple[str, ...] = ()  # variables of `given` or `evidence` that were set with do, not observed
+
+    @property
+    def scope(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.given + self.targets))

@@ -1,0 +1,1 @@
+"""Networks: variables, parameters and the potentials whose product is the distribution."""

@@ -1,0 +1,127 @@
+"""A network: variables, parameters, and potentials whose product, normalised, is the distribution."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property
+
+from symbpgm.algebra.closed_form import value_text
+from symbpgm.algebra.factor import Factor, States
+from symbpgm.algebra.names import quoted, spelled_out
+from symbpgm.algebra.parameters import Parameter
+from symbpgm.algebra.signs import sign
+from symbpgm.algebra.tensor import Tensor, array_of
+from symbpgm.algebra.values import ZERO, Value
+from symbpgm.errors import DivisionByZero, Error, suggestion
+from symbpgm.models.potential import MOST_UNKNOWNS, Potential
+from symbpgm.models.validation import require_nonnegative
+
+
+class Kind(StrEnum):
+    BAYESIAN = "Bayesian network"
+    MARKOV = "Markov network"
+    FACTOR_GRAPH = "factor graph"
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Immutable, and checked by whoever makes it: see `validation`.
+
+    In a Bayesian network each variable is a head of exactly one potential. A factor graph may hold conditional
+    potentials beside plain ones.
+    """
+
+    kind: Kind
+    states: Mapping[str, States]
+    potentials: tuple[Potential, ...]
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    events: frozenset[str] = frozenset()  # variables whose bare name means that they are true
+    missing: Mapping[str, str] = field(default_factory=dict)  # symbols that stand in for rows not given yet, and why
+    notes: tuple[str, ...] = ()  # what a reader had to say about the file
+
+    @cached_property
+    def owner(self) -> dict[str, Potential]:
+        """The potential that is each variable's distribution, where there is one."""
+        return {head: potential for potential in self.potentials for head in potential.heads}
+
+    @cached_property
+    def parents(self) -> dict[str, tuple[str, ...]]:
+        """Each variable's parents. The heads of a joint table follow the chain rule in their order."""
+        return {v: p.scope[: p.scope.index(v)] if (p := self.owner.get(v)) else () for v in self.states}
+
+    @cached_property
+    def plain(self) -> dict[str, Potential]:
+        """The plain factors by name."""
+        return {potential.name: potential for potential in self.potentials if not potential.heads}
+
+    @cached_property
+    def has_numbers(self) -> bool:
+        return all(potential.has_numbers for potential in self.potentials)
+
+    @cached_property
+    def ranges(self) -> dict[str, Parameter]:
+        """The parameters, and the unknown entries of plain factors. Any other symbol is a probability."""
+        unknown = [
+            potential.entry_label(row)
+            for potential in self.plain.values()
+            if not potential.has_numbers and math.prod(map(len, potential.states.values())) <= MOST_UNKNOWNS
+            for row in itertools.product(*potential.states.values())
+        ]
+        return {name: Parameter(name, ZERO, None) for name in unknown} | dict(self.parameters)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {spelled_out(name): name for name in self.parameters}
+
+    def parameter_called(self, name: str) -> str | None:
+        """A parameter's name as declared, given either spelling of its Greek letters."""
+        return name if name in self.parameters else self._spellings.get(spelled_out(name))
+
+    def require_variable(self, name: str) -> States:
+        if name not in self.states:
+            raise Error(f"no variable {quoted(name)}{suggestion(name, self.states)}")
+        return self.states[name]
+
+    def bind(self, values: Mapping[str, Value]) -> Network:
+        """With values for parameters. They must be in range and make no entry negative."""
+        for name, value in values.items():
+            self._require_in_range(self.ranges.get(name, Parameter(name)), value)
+        said = ", ".join(f"{quoted(name)} = {value_text(value, shorten=True)}" for name, value in values.items())
+        unknown = not values.keys() <= self.parameters.keys()
+        potentials = []
+        for potential in self.potentials:
+            if not potential.parameters.isdisjoint(values) or (unknown and not potential.has_numbers):
+                try:
+                    potential = potential.subs(values)
+                except DivisionByZero:
+                    raise Error(f"with {said}, an entry of {potential.label} divides by zero") from None
+                require_nonnegative(potential, self.ranges, f"with {said}, ")
+            potentials.append(potential)
+        return replace(self, potentials=tuple(potentials))
+
+    def _require_in_range(self, parameter: Parameter, value: Value) -> None:
+        if isinstance(value, Fraction):
+            inside = parameter.allows(value)
+        else:
+            ends = ((parameter.low, -1), (parameter.high, 1))
+            inside = all(end is None or sign(value - end, self.ranges) != beyond for end, beyond in ends)
+        if not inside:
+            said = f"{quoted(parameter.name)} = {value_text(value, shorten=True)}"
+            raise Error(f"{said} is outside the range {parameter.range}; declare a wider one with `param`")
+
+    def with_flat_priors(self, variables: Iterable[str]) -> Network:
+        """These variables cut loose from their parents. Observing them here is intervening on them."""
+        flat = {}
+        for variable in variables:
+            owner = self.owner.get(variable)
+            if self.kind is not Kind.BAYESIAN or owner is None or len(owner.heads) > 1:
+                raise Error(f"do needs to know what causes {quoted(variable)}: a Bayesian network with a table for it")
+            count = len(self.states[variable])
+            uniform = Tensor((variable,), array_of([1] * count, [count]), count)
+            flat[owner] = Potential.conditional(Factor.of(self.states, uniform))
+        return replace(self, potentials=tuple(flat.get(p, p) for p in self.potentials)) if flat else self

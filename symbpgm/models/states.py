@@ -1,0 +1,41 @@
+"""What states mean: which one is true, and which go together when a variable is not declared."""
+
+from collections.abc import Sequence
+
+from symbpgm.algebra.decimals import as_number
+from symbpgm.algebra.factor import States
+from symbpgm.algebra.names import quoted, quoted_state
+from symbpgm.errors import Error, listing
+
+BINARY: States = ("0", "1")
+EVENT: States = ("false", "true")
+_PAIRS = (BINARY, EVENT, ("no", "yes"), ("f", "t"))
+_TRUE = frozenset(true for _, true in _PAIRS)
+
+
+def find_true(states: States) -> int | None:
+    found = [i for i, state in enumerate(states) if state.lower() in _TRUE]
+    return found[0] if len(found) == 1 else None
+
+
+def true_state(variable: str, states: States) -> int:
+    """The position of the state called true, t, yes or 1, in any letter case."""
+    index = find_true(states)
+    if index is None:
+        example = f"{quoted(variable)}={quoted_state(states[0])}"
+        known = listing(map(quoted_state, states))
+        raise Error(f"{quoted(variable)} has no one state that means true, only {known}; name one, as in {example}")
+    return index
+
+
+def implied_states(mentioned: Sequence[str]) -> States:
+    """The states of an undeclared variable whose table mentions these."""
+    for pair in _PAIRS:
+        if all(state.lower() in pair for state in mentioned):
+            first = mentioned[0]
+            style = str.upper if first.isupper() else str.title if first.istitle() else str.lower
+            return tuple(next((s for s in mentioned if s.lower() == word), style(word)) for word in pair)
+    distinct = list(dict.fromkeys(mentioned))
+    if all(as_number(state) is not None for state in distinct):
+        distinct.sort(key=lambda state: as_number(state) or 0)
+    return tuple(distinct)

@@ -1,0 +1,88 @@
+"""What makes tables a model: no negative entry, rows that sum to 1, and no cycle."""
+
+import graphlib
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from symbpgm.algebra.closed_form import value_text
+from symbpgm.algebra.decimals import fraction_text, plain
+from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.names import assignment_text, quoted
+from symbpgm.algebra.signs import Ranges, sign
+from symbpgm.algebra.values import Value, total
+from symbpgm.errors import Error
+from symbpgm.models.noisy import NoisyMax
+from symbpgm.models.potential import Potential, probability_text
+
+
+def require_valid(potential: Potential, ranges: Ranges) -> None:
+    """Check one potential's numbers."""
+    require_nonnegative(potential, ranges)
+    for part in _parts(potential):
+        if part.heads and len(part.given) == 1:
+            _require_rows_sum_to_one(part)
+
+
+def _parts(potential: Potential) -> list[Potential]:
+    """The tables that the user gave."""
+    if isinstance(potential.rule, NoisyMax):
+        return [Potential.conditional(table) for table in (*potential.rule.causes, potential.rule.leak)]
+    return [potential]
+
+
+def require_nonnegative(potential: Potential, ranges: Ranges, context: str = "") -> None:
+    for part in _parts(potential):
+        for factor in part.given:
+            if factor.tensor.ring is None and min(factor.tensor.cells.flat) >= 0:
+                continue
+            for states, value in factor.entries():
+                if sign(value, ranges) == -1:  # type: ignore[arg-type]
+                    entry = part.entry_label(states) if factor.variables == part.scope else f"an entry of {part.label}"
+                    raise Error(f"{context}{entry} is negative: {_number(value)}")  # type: ignore[arg-type]
+
+
+def _require_rows_sum_to_one(potential: Potential) -> None:
+    table = potential.given[0]
+    shape = table.shape[: len(potential.parents)]
+    sums = table.tensor.cells.reshape(int(np.prod(shape)), -1).sum(axis=1).tolist()
+    for i, found in enumerate(sums):
+        if found != table.tensor.denominator:
+            index = np.unravel_index(i, shape) if shape else ()
+            row = list(table.cells[index].flat)
+            parents = [(parent, table.states[parent][k]) for parent, k in zip(potential.parents, index, strict=True)]
+            label = row_label(potential.heads, parents)
+            raise Error(f"the row {label} sums to {_number(total(row))}, not 1; {_mend(row)}")
+
+
+def row_label(heads: Sequence[str], parents: Sequence[tuple[str, str]]) -> str:
+    return probability_text(", ".join(map(quoted, heads)), assignment_text(parents))
+
+
+def _number(value: Value) -> str:
+    return plain(value) if isinstance(value, Fraction) else value_text(value, shorten=True)
+
+
+def _mend(row: list[Value]) -> str:
+    numbers = [value for value in row if isinstance(value, Fraction)]
+    if len(numbers) < len(row):
+        return "it must sum to 1 for all values of the parameters, as [p, 1 - p] or normalize([…]) does"
+    if len(row) == 1:
+        return "declare the variable's other states with `var`, or give their probabilities"
+    simple = [number.limit_denominator(30) for number in numbers]
+    if sum(simple) == 1 and abs(sum(numbers) - 1) <= Fraction(1, 50):
+        return f"write fractions such as [{', '.join(map(fraction_text, simple[:12]))}], or use normalize([…])"
+    if sum(numbers) == 100:
+        return "write percentages with their sign, as in 25%"
+    return "correct an entry, or use normalize([…]) to scale the row"
+
+
+def topological_order(parents: Mapping[str, Sequence[str]]) -> list[str]:
+    """Parents before their children. A cycle is an error."""
+    try:
+        return list(graphlib.TopologicalSorter(parents).static_order())
+    except graphlib.CycleError as error:
+        cycle = [quoted(variable) for variable in error.args[1]]
+        shown = " -> ".join(cycle if len(cycle) < 20 else [*cycle[:10], "…", cycle[-1]])
+        raise Error(f"the arrows form a cycle, {shown}; a Bayesian network cannot have one") from None
