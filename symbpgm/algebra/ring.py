@@ -126,7 +126,9 @@ def _embedding(source: Ring, target: Ring) -> dict[str | int, str | int] | list[
     if all(i is not None and target.generators[i] == g for g, i in zip(source.generators, positions, strict=True)):
         return {old: new for old, new in enumerate(positions) if new is not None}
     return [
-        _split_log(g.integer or 1, target) if i is None else target.context.gen(i) ** (target.generators[i].root // g.root)
+        _split_log(g.integer or 1, target)
+        if i is None
+        else target.context.gen(i) ** (target.generators[i].root // g.root)
         for g, i in zip(source.generators, positions, strict=True)
     ]
 

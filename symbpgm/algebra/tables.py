@@ -49,7 +49,9 @@ def number_text(value: Cell, digits: int = DIGITS, shorten: bool = False) -> str
 def columns(rows: Sequence[Sequence[str]]) -> str:
     """Rows of text in aligned columns."""
     widths = [max(map(width, column)) for column in itertools.zip_longest(*rows, fillvalue="")]
-    lines = ("  ".join(cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=False)) for row in rows)
+    lines = (
+        "  ".join(cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=False)) for row in rows
+    )
     return "\n".join(line.rstrip() for line in lines)
 
 

@@ -47,7 +47,9 @@ class Tensor:
         source = self.ring
         if source is None or source is ring:
             return self
-        *cells, below = (ring.lift(c, source) if isinstance(c, Polynomial) else c for c in (*self.cells.flat, self.denominator))
+        *cells, below = (
+            ring.lift(c, source) if isinstance(c, Polynomial) else c for c in (*self.cells.flat, self.denominator)
+        )
         return Tensor(self.scope, array_of(cells, self.cells.shape), below, ring)
 
 

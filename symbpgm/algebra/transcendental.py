@@ -33,7 +33,9 @@ def exp(exponent: Value) -> Value:
         generator = exponent.ring.generators[degrees.index(1)] if any(degrees) else Generator(Kind.PARAMETER, "")
         if generator.kind is Kind.EXP:
             raise Error("exp of another exp cannot be kept exact")
-        result *= power(generator.argument, weight) if generator.kind is Kind.LOG else _exponential(generator.name, weight)
+        result *= (
+            power(generator.argument, weight) if generator.kind is Kind.LOG else _exponential(generator.name, weight)
+        )
     return result
 
 
@@ -76,7 +78,10 @@ def _log_irreducible(ring: Ring, factor: Polynomial) -> Value:
     if len(factor) == 1 and generators[0].kind is Kind.EXP:
         return exponent_of(generators[0])
     terms = [
-        (int(c), [(g.kind.value, g.name, Fraction(int(d), g.root)) for g, d in zip(ring.generators, m, strict=True) if d])
+        (
+            int(c),
+            [(g.kind.value, g.name, Fraction(int(d), g.root)) for g, d in zip(ring.generators, m, strict=True) if d],
+        )
         for m, c in factor.terms()
     ]
     return generator_value(Generator(Kind.LOG, f"~{parameters_in(argument)}{terms}", argument=argument))

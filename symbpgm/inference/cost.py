@@ -27,7 +27,9 @@ def _measure(tensor: Tensor) -> _Bound:
     polynomials = [cell for cell in tensor.cells.flat if isinstance(cell, Polynomial)]
     support = {m for cell in polynomials for m in cell.monoms()} | {(0,) * len(tensor.ring.generators)}
     degrees = Counter({i: int(most) for i, most in enumerate(map(max, zip(*support, strict=True))) if most})
-    bits = max(abs(c).bit_length() for x in tensor.cells.flat for c in (x.coeffs() if isinstance(x, Polynomial) else [x]))
+    bits = max(
+        abs(c).bit_length() for x in tensor.cells.flat for c in (x.coeffs() if isinstance(x, Polynomial) else [x])
+    )
     return _Bound(bits, max(map(len, polynomials), default=1), len(support), degrees, int(max(map(sum, support))))
 
 

@@ -5,7 +5,15 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from symbpgm.graphs.greedy import Scope, eliminate, greedy_order, interaction_graph, min_fill, min_weight, weighted_min_fill
+from symbpgm.graphs.greedy import (
+    Scope,
+    eliminate,
+    greedy_order,
+    interaction_graph,
+    min_fill,
+    min_weight,
+    weighted_min_fill,
+)
 
 _WORTH_ANOTHER_TRY = 1500  # cells for each variable, above which a slower heuristic can pay for itself
 

@@ -64,7 +64,9 @@ def posterior(network: Network, query: Query) -> Posterior:
         raise impossible(query.evidence)
     numerator, denominator = _without_common_parts(above, below)
     scope, ring = query.scope, numerator.ring or denominator.ring
-    scales = (1, 1) if numerator.denominator == denominator.denominator else (denominator.denominator, numerator.denominator)
+    scales = (
+        (1, 1) if numerator.denominator == denominator.denominator else (denominator.denominator, numerator.denominator)
+    )
 
     def ratio(part: int, whole: int) -> Cell:
         return quotient(ring, part * scales[0], whole * scales[1]) if whole else UNDEFINED

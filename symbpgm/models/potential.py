@@ -75,7 +75,9 @@ class Potential:
             return self.given
         shape = [len(states) for states in self.states.values()]
         if require_size(shape) > MOST_UNKNOWNS:
-            raise LimitError(f"{self.label} has no numbers, and more unknown entries than the limit of {MOST_UNKNOWNS:,}")
+            raise LimitError(
+                f"{self.label} has no numbers, and more unknown entries than the limit of {MOST_UNKNOWNS:,}"
+            )
         rows = [list(itertools.product(*(self.states[v] for v in part))) for part in (self.parents, self.heads)]
         cells: list[Value] = []
         for row in rows[0]:
