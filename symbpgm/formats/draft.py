@@ -1,0 +1,145 @@
+"""A Bayesian network as a reader finds it, piece by piece, with the checks that all formats share."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from symbpgm.algebra.decimals import rounded
+from symbpgm.algebra.factor import Factor, States, checked_states, require_size
+from symbpgm.algebra.names import quoted
+from symbpgm.algebra.tensor import Tensor, array_of
+from symbpgm.errors import Error, listing, plural, suggestion
+from symbpgm.formats.numbers import Numbers, Place, rows_of
+from symbpgm.models.assembly import assemble
+from symbpgm.models.network import Kind, Network
+from symbpgm.models.potential import Potential
+from symbpgm.models.validation import row_label
+
+SLACK = Fraction(1, 100)  # how far from 1 a rounded row may sum
+_MOST_NAMED = 500
+
+
+class Draft:
+    """`at` is always a position in the file's text, for messages."""
+
+    def __init__(self) -> None:
+        self.states: dict[str, States] = {}
+        self.potentials: dict[str, Potential] = {}
+        self.numbers = Numbers()
+        self.rescaled = 0  # how many rows were divided by their sums
+        self.worst = Fraction(0)  # how far the farthest of them was from 1
+        self._declared_at: dict[str, int | None] = {}
+        self._incomplete: dict[str, tuple[str, int | None]] = {}
+
+    def declare(self, variable: str, states: Sequence[str], at: int | None) -> None:
+        if variable in self.states:
+            raise Error(f"the variable {quoted(variable)} is declared twice", at)
+        try:
+            self.states[variable] = checked_states(variable, states)
+        except Error as error:
+            error.at = at
+            raise
+        self._declared_at[variable] = at
+
+    def shape(self, scope: Sequence[str], at: int | None) -> list[int]:
+        """The sizes of a new table's variables: the parents, then the child."""
+        try:
+            shape = [len(self.states[variable]) for variable in scope]
+        except KeyError as error:
+            name = error.args[0]
+            raise Error(f"no variable {quoted(name)} is declared{suggestion(name, self.states)}", at) from None
+        if len(set(scope)) < len(scope):
+            twice = Counter(scope).most_common(1)[0][0]
+            raise Error(f"the table of {quoted(scope[-1])} names {quoted(twice)} twice", at)
+        if scope[-1] in self.potentials or scope[-1] in self._incomplete:
+            raise Error(f"{quoted(scope[-1])} is given a table twice", at)
+        return shape
+
+    def add(self, table: Factor) -> None:
+        self.potentials[table.variables[-1]] = Potential.conditional(table)
+
+    def add_flat(
+        self, scope: tuple[str, ...], words: Sequence[str], place: Place, at: int | None, child_slowest: bool = False
+    ) -> None:
+        """A table listed in full. The child varies fastest, unless the format has it slowest."""
+        shape = self.shape(scope, at)
+        require_count(words, require_size(shape), f"the table of {quoted(scope[-1])}", at)
+        if not child_slowest:
+            return self.add(self.table(scope, words, place))
+        order = np.arange(len(words)).reshape(shape[-1], -1).T.ravel().tolist()
+        return self.add(self.table(scope, [words[n] for n in order], lambda n: place(order[n])))
+
+    def table(
+        self, scope: tuple[str, ...], words: Sequence[str], place: Place, pattern: Sequence[int] | None = None
+    ) -> Factor:
+        """A conditional table from whole rows. A `pattern` says which of them each row of the table is."""
+        shape = [len(self.states[variable]) for variable in scope]
+        width = shape[-1]
+        cells, scale = self.numbers.integers(words, place)
+        sums = list(map(sum, rows_of(cells, width)))
+        if sums.count(scale) < len(sums):
+            every = sums if pattern is None else list(map(sums.__getitem__, pattern))
+            worst = Fraction(max(max(sums) - scale, scale - min(sums)), scale)
+            if worst > SLACK:
+                row = next(i for i, row_sum in enumerate(every) if abs(row_sum - scale) > SLACK * scale)
+                at = place(width * (row if pattern is None else pattern[row]))
+                self.far_from_one(self._row_error(scope, row, Fraction(every[row], scale), at), sums, scale)
+            self.rescaled += len(every) - every.count(scale)
+            self.worst = max(self.worst, worst)
+        cells, denominator = self.numbers.normalized(cells, sums)
+        if pattern is None:
+            return Factor.of(self.states, Tensor(scope, array_of(cells, shape), denominator))
+        self.numbers.reserve(len(pattern) * width)
+        array = array_of(cells, (-1, width)).take(pattern, axis=0).reshape(shape)
+        return Factor.of(self.states, Tensor(scope, array, denominator))
+
+    def far_from_one(self, error: Error, sums: list[int], scale: int) -> None:
+        """Meet a table with a row that rounding cannot explain. Its rows sum to `sums` over `scale`."""
+        raise error
+
+    def _row_error(self, scope: Sequence[str], row: int, row_sum: Fraction, at: int | None) -> Error:
+        mend = "only a row within 0.01 of 1 is taken as rounded, so correct an entry"
+        return Error(f"the row {self.row_label(scope, row)} sums to {rounded(row_sum, 8)[0]}, not 1; {mend}", at)
+
+    def row_label(self, scope: Sequence[str], row: int) -> str:
+        parents = []
+        for parent in reversed(scope[:-1]):
+            row, state = divmod(row, len(self.states[parent]))
+            parents.append((parent, self.states[parent][state]))
+        return row_label(scope[-1:], parents[::-1])
+
+    def incomplete(self, variable: str, lack: str, at: int | None) -> None:
+        """Hold back a variable whose table cannot be known, so that one message names them all."""
+        self._incomplete[variable] = lack, at
+
+    def notes(self) -> list[str]:
+        if not self.rescaled:
+            return []
+        divided = "was divided by its sum" if self.rescaled == 1 else "were divided by their sums"
+        return [f"{plural(self.rescaled, 'row')} missed 1 by at most {rounded(self.worst, 2)[0]}, and {divided}"]
+
+    def network(self) -> Network:
+        if not self.states:
+            raise Error("the file declares no variable")
+        if len(self.potentials) < len(self.states):
+            without = [variable for variable in self.states if variable not in self.potentials]
+            lacks = [(v, *self._incomplete.get(v, ("no table", self._declared_at[v]))) for v in without]
+            named = listing((f"{quoted(variable)} ({lack})" for variable, lack, _ in lacks), most=_MOST_NAMED)
+            raise Error(f"probabilities are missing for {named}; is the file cut short, or unfinished?", lacks[0][2])
+        potentials = [self.potentials[variable] for variable in self.states]
+        return assemble(Kind.BAYESIAN, potentials, self.states, notes=self.notes(), numbers_checked=True)
+
+
+def require_count(words: Sequence[str], count: int, subject: str, at: int | None) -> None:
+    if len(words) != count:
+        raise Error(f"{subject} needs {plural(count, 'number')}, but has {len(words):,}", at)
+
+
+def refuse_unmodelled(nodes: Sequence[tuple[str, str, int | None]]) -> None:
+    """If there are any such nodes, each with its name, kind and position, name them all."""
+    if nodes:
+        named = listing((f"{quoted(name)} ({kind})" for name, kind, _ in nodes), most=_MOST_NAMED)
+        mend = "only discrete chance nodes are modelled, so remove these or turn them into such nodes"
+        raise Error(f"cannot read the {'node' if len(nodes) == 1 else 'nodes'} {named}; {mend}", nodes[0][2])
