@@ -1,5 +1,6 @@
 """The Bayesian Interchange Format, as bnlearn, JavaBayes, aGrUM and pgmpy write it."""
 
+import itertools
 import re
 
 from symbpgm import files
@@ -8,6 +9,7 @@ from symbpgm.errors import Error, located, plural
 from symbpgm.formats.bif_syntax import Block, blocks, names_in, statements, without_comments
 from symbpgm.formats.bif_tables import Tables
 from symbpgm.formats.draft import Draft, refuse_unmodelled
+from symbpgm.formats.export import Export
 from symbpgm.models.network import Network
 
 _TYPE = re.compile(
@@ -15,10 +17,15 @@ _TYPE = re.compile(
     re.IGNORECASE,
 )
 _HEAD = re.compile(r'\(((?:[^|")]++|"[^"\n]*"|\)(?!\Z))*+)(?:\|(.*))?\)', re.DOTALL)
+_IS_BARE = re.compile(r"(?:(?!//|/\*)[^\s,;|(){}])+").fullmatch
 
 
 def read(path: files.PathLike) -> Network:
     source = files.read_text(path)
+    if re.match(r"\s*<", source.text):  # Weka gives XMLBIF this extension
+        from symbpgm.formats import xmlbif
+
+        return xmlbif.read(path)
     with located(source):
         text, draft = without_comments(source.text), Draft()
         found = list(blocks(text))
@@ -72,3 +79,29 @@ def _scope(draft: Draft, block: Block) -> tuple[str, ...]:
 def _variables(draft: Draft, text: str) -> list[str]:
     names = [name.strip() for name in text.split(",")]
     return names if all(map(draft.states.__contains__, names)) else names_in(text)
+
+
+def text(network: Network) -> tuple[str, list[str]]:
+    """Laid out as bnlearn does it, which all readers take."""
+    export = Export(network, "BIF")
+    export.require_names(lambda name: '"' not in name)
+    states = {variable: list(map(_name, own)) for variable, own in network.states.items()}
+    lines = ["network unknown {", "}"]
+    for variable, own in states.items():
+        lines += [f"variable {_name(variable)} {{", f"  type discrete [ {len(own)} ] {{ {', '.join(own)} }};", "}"]
+    for table, rows in export.conditionals():
+        *parents, child = table.variables
+        if not parents:
+            lines += [f"probability ( {_name(child)} ) {{", f"  table {', '.join(rows[0])};", "}"]
+            continue
+        lines.append(f"probability ( {_name(child)} | {', '.join(map(_name, parents))} ) {{")
+        by_label = dict(zip(itertools.product(*(states[parent] for parent in parents)), rows, strict=True))
+        for backwards in itertools.product(*(states[parent] for parent in reversed(parents))):
+            label = backwards[::-1]
+            lines.append(f"  ({', '.join(label)}) {', '.join(by_label[label])};")
+        lines.append("}")
+    return "\n".join([*lines, ""]), export.notes()
+
+
+def _name(name: str) -> str:
+    return name if _IS_BARE(name) else f'"{name}"'

@@ -94,4 +94,4 @@ def _labels(parents: list[States], opening: str) -> list[str]:
 def _last_fastest(rows: list[str], parents: list[States]) -> list[str]:
     if len(parents) == 1:
         return rows
-    return array_of(rows, [len(states) for states in reversed(parents)]).T.ravel().tolist()  # type: ignore[no-any-return]
+    return array_of(rows, [len(states) for states in reversed(parents)]).T.ravel().tolist()

@@ -1,4 +1,4 @@
-"""Which module reads a file, by the file's extension."""
+"""Which module reads and writes a file, by the file's extension."""
 
 import importlib
 import os
@@ -9,17 +9,25 @@ from symbpgm import files
 from symbpgm.errors import Error, listing
 from symbpgm.models.network import Network
 
-_MODULES = {".spgm": "spgm", ".bif": "bif"}
+_WRITTEN = {".spgm": "spgm", ".bif": "bif", ".xml": "xmlbif", ".xmlbif": "xmlbif", ".bifxml": "xmlbif", ".uai": "uai"}
+_READ = _WRITTEN | {".net": "hugin", ".hugin": "hugin", ".oobn": "hugin", ".xdsl": "xdsl"}
 
 
 def read(path: files.PathLike) -> Network:
     """The model in a file. What the reader has to say about it is in the model's `notes`."""
-    network: Network = _module(path).read(path)
+    network: Network = _module(path, _READ, "read").read(path)
     return network
 
 
-def _module(path: files.PathLike) -> ModuleType:
+def write(network: Network, path: files.PathLike) -> list[str]:
+    """Save a model, in one step or not at all. The notes say what the format could not keep."""
+    text, notes = _module(path, _WRITTEN, "write").text(network)
+    files.write(path, text)
+    return list(notes)
+
+
+def _module(path: files.PathLike, modules: dict[str, str], verb: str) -> ModuleType:
     extension = PurePath(os.fspath(path).lower().removesuffix(".gz")).suffix
-    if extension not in _MODULES:
-        raise Error(f"cannot tell the format of {path}; its name must end in {listing(_MODULES, 'or')}")
-    return importlib.import_module(f"symbpgm.formats.{_MODULES[extension]}")
+    if extension not in modules:
+        raise Error(f"cannot {verb} {path}: a name tells the format, and must end in {listing(modules, 'or')}")
+    return importlib.import_module(f"symbpgm.formats.{modules[extension]}")

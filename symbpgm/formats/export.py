@@ -1,0 +1,110 @@
+"""A network's tables as the decimal text that other tools' formats hold, and what is lost on the way."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import cache
+
+from symbpgm.algebra.decimals import fixed, magnitude, places, plain
+from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.intervals import approximate
+from symbpgm.algebra.names import quoted
+from symbpgm.algebra.values import UNDEFINED, Value
+from symbpgm.errors import Error, LimitError, listing
+from symbpgm.formats.numbers import MOST_PLACES, rows_of
+from symbpgm.models.network import Kind, Network
+from symbpgm.models.potential import Potential
+
+DIGITS = 17  # significant digits of a rounded value: enough to fix a double
+
+
+class Export:
+    def __init__(self, network: Network, format_name: str) -> None:
+        self.network = network
+        self.format_name = format_name
+        self._rounded: list[str] = []  # the labels of the tables in which something was
+        self._notes: list[str] = []
+        self._decimal = cache(_decimal)
+        for reason in network.missing.values():
+            raise self._refusal("an unfinished model", f"finish it ({reason})")
+        if not network.states or not network.has_numbers:
+            raise self._refusal("a model without numbers", "give its tables")
+        used = frozenset().union(*(potential.parameters for potential in network.potentials))
+        if used:
+            named = listing(map(quoted, sorted(used)))
+            raise self._refusal(f"the {'parameter' if len(used) == 1 else 'parameters'} {named}", "put numbers in")
+
+    def _refusal(self, what: str, mend: str) -> Error:
+        return Error(f"{self.format_name} cannot hold {what}; {mend}, or save it as .spgm")
+
+    def require_names(self, fits: Callable[[str], object]) -> None:
+        for variable, states in self.network.states.items():
+            for name in (variable, *states):
+                if not fits(name):
+                    raise self._refusal(f"the name {quoted(name)}", "change it")
+
+    def conditionals(self) -> Iterator[tuple[Factor, list[list[str]]]]:
+        """Each variable's table given its parents, and the text of its rows, last parent fastest."""
+        if self.network.kind is not Kind.BAYESIAN:
+            raise self._refusal(f"a {self.network.kind}", "use .uai")
+        for variable in self.network.states:
+            potential = self.network.owner[variable]
+            table = potential.table if len(potential.heads) == 1 else self._link(potential, variable)
+            yield table, self._rows(table, potential.label, conditional=True)
+
+    def _link(self, joint: Potential, variable: str) -> Factor:
+        """One link of the chain rule. Where its condition is impossible any row will do."""
+        if variable == joint.heads[0]:
+            self._notes.append(f"{joint.label} was split by the chain rule into one table for each variable")
+        table = joint.table.sum_out(*joint.scope[joint.scope.index(variable) + 1 :]).normalize(variable)
+        flat = Fraction(1, len(joint.states[variable]))
+        return table.combine(0, lambda cell, _: flat if cell is UNDEFINED else cell)
+
+    def factors(self) -> Iterator[tuple[Factor, list[list[str]]]]:
+        for potential in self.network.potentials:
+            yield potential.table, self._rows(potential.table, potential.label, conditional=False)
+
+    def _rows(self, table: Factor, label: str, conditional: bool) -> list[list[str]]:
+        exact = rational = table.tensor.ring is None
+        tensor = table.tensor if rational else table.map(_closely).tensor
+        rows = list(rows_of(tensor.cells.ravel().tolist(), table.shape[-1] if table.variables else 1))
+        texts = {}
+        for row in dict.fromkeys(rows):
+            values, words, kept = map(
+                list, zip(*(self._decimal(cell, tensor.denominator) for cell in row), strict=True)
+            )
+            if conditional and not (rational and all(kept)):  # keep the sum at 1, so that readers need not scale
+                largest = row.index(max(row))
+                words[largest] = plain(values[largest] + 1 - sum(values), MOST_PLACES)
+            exact = exact and all(kept)
+            texts[row] = words
+        if not exact:
+            self._rounded.append(label)
+        return list(map(texts.__getitem__, rows))
+
+    def notes(self) -> list[str]:
+        if not self._rounded:
+            return self._notes
+        tables = listing(dict.fromkeys(self._rounded), most=3)
+        why = f"{self.format_name} holds only decimals, and .spgm would keep them exact"
+        return [*self._notes, f"entries of {tables} were rounded to {DIGITS} digits; {why}"]
+
+
+def _closely(value: Value) -> Fraction:
+    return _nearest(approximate(value, 80))
+
+
+def _decimal(numerator: int, denominator: int) -> tuple[Fraction, str, bool]:
+    """The value that is written, its text, and whether that is the value given."""
+    value = Fraction(numerator, denominator)
+    count = places(value)
+    kept = count is not None and count <= MOST_PLACES
+    if not kept:
+        value = _nearest(value)
+        count = places(value)
+    if count is None or count > MOST_PLACES or (value > 1 and magnitude(value) >= MOST_PLACES):
+        raise LimitError(f"an entry is longer than the limit of {MOST_PLACES:,} digits; save the model as .spgm")
+    return value, fixed(value, count), kept
+
+
+def _nearest(value: Fraction) -> Fraction:
+    return value and round(value, DIGITS - 1 - magnitude(value))

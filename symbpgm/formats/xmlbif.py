@@ -1,0 +1,72 @@
+"""XMLBIF 0.2 and 0.3, as JavaBayes, AIspace, Weka, aGrUM and pgmpy write it."""
+
+import html
+import re
+
+from symbpgm import files
+from symbpgm.algebra.factor import require_size
+from symbpgm.errors import Error, located
+from symbpgm.formats.draft import Draft, refuse_unmodelled
+from symbpgm.formats.export import Export
+from symbpgm.formats.rows import Rows
+from symbpgm.formats.xml_tree import Element, document
+from symbpgm.models.network import Network
+
+_CHANCE = ("nature", "chance", "discrete")
+_FITS = re.compile(r"(?!\s)[^\ud800-\udfff\ufffe\uffff]*(?<!\s)").fullmatch
+
+
+def read(path: files.PathLike) -> Network:
+    with document(path, "bif", "XMLBIF") as root:
+        network, draft = root.one("network"), Draft()
+        variables = [(v.one("name").text, _kind(v), v) for v in network.all("variable")]
+        refuse_unmodelled([(name, kind, v.at) for name, kind, v in variables if kind not in _CHANCE])
+        for name, _, variable in variables:
+            draft.declare(name, [state.text for state in variable.all("outcome", "value")], variable.at)
+        for definition in network.all("definition", "probability"):
+            with located(root.source, definition.at):
+                _add_table(draft, definition, root.attributes.get("version") == "0.3" or definition.tag == "definition")
+        return draft.network()
+
+
+def _kind(variable: Element) -> str:
+    kinds = [variable.attributes.get("type", "nature"), *(element.text for element in variable.all("type"))]
+    return next((kind.lower() for kind in kinds if kind.lower() not in _CHANCE), "nature")
+
+
+def _add_table(draft: Draft, definition: Element, child_fastest: bool) -> None:
+    for other in definition.children:
+        if other.tag not in ("for", "given", "table", "entry", "default", "property"):
+            raise Error(f"a <{definition.tag}> cannot hold a <{other.tag}>", other.at)
+    scope = (*(parent.text for parent in definition.all("given")), definition.one("for").text)
+    table, entries = definition.optional("table"), definition.all("entry", "default")
+    if table and not entries:
+        return draft.add_flat(scope, *table.numbers(), table.at, child_slowest=not child_fastest)
+    if table:
+        raise Error(f"this <{definition.tag}> has both a whole table and single rows", table.at)
+    require_size(draft.shape(scope, definition.at))
+    rows = Rows(draft, scope)
+    for entry in entries:
+        if entry.tag == "entry":
+            rows.labelled([value.text for value in entry.all("value")], *entry.one("table").numbers(), entry.at)
+        else:
+            rows.default(*entry.one("table").numbers(), entry.at)
+    return rows.finish(definition.at)
+
+
+def text(network: Network) -> tuple[str, list[str]]:
+    export = Export(network, "XMLBIF")
+    export.require_names(_FITS)
+    lines = ['<?xml version="1.0" encoding="UTF-8"?>', '<BIF VERSION="0.3">', "<NETWORK>", "  <NAME>unknown</NAME>"]
+    for variable, states in network.states.items():
+        outcomes = [_line("OUTCOME", state) for state in states]
+        lines += ['  <VARIABLE TYPE="nature">', _line("NAME", variable), *outcomes, "  </VARIABLE>"]
+    for table, rows in export.conditionals():
+        *parents, child = table.variables
+        lines += ["  <DEFINITION>", _line("FOR", child), *(_line("GIVEN", parent) for parent in parents), "    <TABLE>"]
+        lines += [*("      " + " ".join(row) for row in rows), "    </TABLE>", "  </DEFINITION>"]
+    return "\n".join([*lines, "</NETWORK>", "</BIF>", ""]), export.notes()
+
+
+def _line(tag: str, content: str) -> str:
+    return f"    <{tag}>{html.escape(content, quote=False)}</{tag}>"
