@@ -1,0 +1,88 @@
+"""What a graph says about each variable: its blanket, its local Markov statement, its term in the chain rule."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from symbpgm.algebra.names import quoted
+from symbpgm.errors import Error
+from symbpgm.graphs.ball import Node, above, plain_factors, roll
+from symbpgm.graphs.graph import Form, Graph
+from symbpgm.graphs.greedy import Scope
+from symbpgm.graphs.separation import Statement
+from symbpgm.limits import require_within
+
+
+class Blanket(NamedTuple):
+    """In a directed graph, each member is listed once more under the first heading that fits it."""
+
+    members: Scope
+    parents: Scope
+    children: Scope
+    coparents: Scope
+
+
+class Conditional(NamedTuple):
+    """P(variable | the variables before it), of which the graph lets only some matter."""
+
+    variable: str
+    kept: Scope
+    dropped: Scope
+
+
+def blanket(graph: Graph, variables: Iterable[str]) -> Blanket:
+    """The least set that separates these variables from all the others."""
+    own = set(variables)
+    members = {other for v in own for i in graph.terms_of[v] for other in graph.terms[i].scope} - own
+    parents = {parent for variable in own for parent in graph.parents[variable]} - own
+    children = {child for variable in own for child in graph.children[variable]} - own - parents
+    coparents = members - parents - children if graph.form is Form.DIRECTED else ()
+    return Blanket(*map(graph.ordered, (members, parents, children, coparents)))
+
+
+def local_markov(graph: Graph, variables: Sequence[str] = ()) -> list[Statement]:
+    """Each variable is independent of its non-descendants given its parents, or of the rest given its neighbours.
+
+    The statements are for these variables or else for all, except those that would say nothing.
+    """
+    variables = variables or graph.variables
+    require_within("cells", len(variables) * len(graph.variables), "these statements would hold up to {} names")
+    statements = []
+    for variable in variables:
+        directed = graph.form is Form.DIRECTED
+        given = graph.ordered(graph.parents[variable]) if directed else blanket(graph, [variable]).members
+        excluded = graph.descendants([variable]).union(given)
+        if rest := tuple([other for other in graph.variables if other not in excluded]):
+            statements.append(Statement((variable,), rest, given))
+    return statements
+
+
+def chain_rule(graph: Graph, order: Sequence[str]) -> list[Conditional]:
+    """What is kept are the parents in the minimal I-map for this order."""
+    require_distinct(order)
+    require_within("cells", len(order) * (len(order) - 1) // 2, "this chain rule would hold {} conditions")
+    earlier: set[str] = set()
+    relevant: set[Node] = set()  # the ancestors of what has come so far: trails through any other node are blocked
+    _add_ancestors(graph, relevant, plain_factors(graph))
+    terms = []
+    for i, variable in enumerate(order):
+        _add_ancestors(graph, relevant, [variable])
+        reached = {visit.node for visit, _ in roll(graph, [variable], earlier, relevant, relevant.__contains__)}
+        kept, dropped = (tuple([v for v in order[:i] if (v in reached) == side]) for side in (True, False))
+        terms.append(Conditional(variable, kept, dropped))
+        earlier.add(variable)
+    return terms
+
+
+def _add_ancestors(graph: Graph, found: set[Node], nodes: list[Node]) -> None:
+    while nodes:
+        if (node := nodes.pop()) not in found:
+            found.add(node)
+            nodes += above(graph, node)
+
+
+def require_distinct(order: Iterable[str]) -> None:
+    seen = set()
+    for variable in order:
+        if variable in seen:
+            raise Error(f"{quoted(variable)} comes twice in the order; name each variable once")
+        seen.add(variable)

@@ -1,0 +1,120 @@
+"""Pictures of graphs as plain data. `symbpgm.render` lays them out and draws them."""
+
+import itertools
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from symbpgm.algebra.names import quoted, quoted_state
+from symbpgm.graphs.graph import Form, Graph, Pair, edge_text, names_text
+from symbpgm.graphs.separation import Separation
+from symbpgm.graphs.shape import marriages
+from symbpgm.graphs.trails import Trail
+
+_NONE: Mapping[str, Any] = MappingProxyType({})
+
+
+class Bar(NamedTuple):
+    state: str
+    share: Fraction | None  # how full the bar is; a formula has none
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    name: str
+    factor: bool = False  # a square
+    observed: bool = False  # shaded
+    state: str = ""  # in which it was observed
+    marked: bool = False
+    faded: bool = False
+    bars: tuple[Bar, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    tail: int  # positions in the picture's nodes
+    head: int
+    arrow: bool = False
+    marked: bool = False
+    added: bool = False  # dashed, and no part of the layout's layers
+    faded: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    nodes: tuple[Node, ...]
+    edges: tuple[Edge, ...]
+    layered: bool  # whether tails are placed above heads
+
+    def __str__(self) -> str:
+        """The graph in words, for where it cannot be drawn."""
+        nodes, scopes, parts, added = self.nodes, dict[int, list[str]](), list[str](), list[str]()
+        for edge in self.edges:
+            pair = (nodes[edge.tail].name, nodes[edge.head].name)
+            if nodes[edge.tail].factor:
+                scopes.setdefault(edge.tail, []).append(pair[1])
+            else:
+                (added if edge.added else parts).append(edge_text(pair, "->" if edge.arrow else "--"))
+        parts += [f"{nodes[i].name}({names_text(scope)})" for i, scope in scopes.items()]
+        joined = {i for edge in self.edges for i in (edge.tail, edge.head)}
+        parts += [quoted(node.name) for i, node in enumerate(nodes) if i not in joined and not node.factor]
+        seen = [quoted(n.name) + (f"={quoted_state(n.state)}" if n.state else "") for n in nodes if n.observed]
+        extras = [f"{title}: {', '.join(items)}" for title, items in (("added", added), ("observed", seen)) if items]
+        return "; ".join([", ".join(parts), *extras])
+
+
+def picture_of(
+    graph: Graph,
+    *,
+    observed: Mapping[str, str] = _NONE,
+    trail: Trail | None = None,
+    marked: Collection[str] = (),
+    faded: Collection[str] = (),
+    added: Iterable[Pair] = (),
+    bars: Mapping[str, Sequence[Bar]] = _NONE,
+) -> Picture:
+    """`observed` gives each shaded variable its state, or an empty text."""
+    lit, dim = {*marked, *(trail.variables if trail else ())}, set(faded)
+    nodes = [
+        Node(v, False, v in observed, observed.get(v, ""), v in lit, v in dim, tuple(bars.get(v, ())))
+        for v in graph.variables
+    ]
+    steps = _steps(trail) if trail else set()
+    if graph.form is Form.FACTORS:
+        links = []
+        for term in graph.terms:
+            on_trail = [(term.name, variable) in steps for variable in term.scope]
+            links += [(len(nodes), graph.rank[v], on) for v, on in zip(term.scope, on_trail, strict=True)]
+            nodes.append(Node(term.name, factor=True, marked=any(on_trail)))
+    else:
+        links = [(graph.rank[a], graph.rank[b], (a, b) in steps or (b, a) in steps) for a, b in graph.edges]
+    arrow = graph.form is Form.DIRECTED
+    edges = [Edge(a, b, arrow, on, faded=nodes[a].faded or nodes[b].faded) for a, b, on in links]
+    edges += [Edge(graph.rank[a], graph.rank[b], marked=True, added=True) for a, b in added]
+    return Picture(tuple(nodes), tuple(edges), layered=arrow)
+
+
+def _steps(trail: Trail) -> set[Pair]:
+    """The edges to highlight: the trail's own, and those from each collider down to what opens it."""
+    steps = set()
+    for (a, b), factor in zip(itertools.pairwise(trail.variables), trail.factors, strict=True):
+        steps |= {(factor, a), (factor, b)} if factor else {(a, b)}
+    return steps.union(*(itertools.pairwise((stop.variable, *stop.opened_by)) for stop in trail.stops))
+
+
+def separation_picture(separation: Separation) -> Picture:
+    """An active trail is highlighted, or else the variables that block the trails."""
+    observed = dict.fromkeys(separation.statement.given, "")
+    blockers = [stop.variable for stop in separation.blockers]
+    return picture_of(separation.graph, observed=observed, trail=separation.trail, marked=blockers)
+
+
+def moral_picture(graph: Graph) -> Picture:
+    """The Markov network. That of a directed graph keeps its layers, and the married edges are highlighted."""
+    if graph.form is not Form.DIRECTED:
+        return picture_of(replace(graph, form=Form.UNDIRECTED))
+    picture = picture_of(graph, added=[marriage[:2] for marriage in marriages(graph)])
+    return replace(picture, edges=tuple(replace(edge, arrow=False) for edge in picture.edges))

@@ -1,0 +1,174 @@
+"""Independence in the distribution, decided exactly. The graph is tried first."""
+
+import math
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from fractions import Fraction
+
+from symbpgm.algebra.factor import Factor, require_size
+from symbpgm.algebra.signs import sample_points
+from symbpgm.algebra.tensor import array_of
+from symbpgm.algebra.values import Value
+from symbpgm.errors import Error, ImpossibleEvidence
+from symbpgm.graphs.separation import Separation, separation
+from symbpgm.inference.claims import Claim, Side, compare, flow, narrowed
+from symbpgm.inference.posterior import impossible, require_known, weights
+from symbpgm.inference.problem import unpruned
+from symbpgm.inference.query import Event
+from symbpgm.models.network import Network
+from symbpgm.models.potential import Potential
+from symbpgm.models.structure import graph_of
+
+_SMALL = 1024  # cells; before a larger table is made, a few of its rows are tried
+_TRIES = 6
+
+Assignment = tuple[tuple[str, str], ...]
+
+
+class Basis(Enum):
+    """What an answer rests on."""
+
+    GRAPH = auto()  # true: the sides are separated
+    TABLES = auto()  # true for any numbers, though the edges alone do not show it
+    PARAMETERS = auto()  # true for all values of the parameters, by an identity of polynomials
+    NUMBERS = auto()  # true for these numbers only
+    WITNESS = auto()  # false, as an assignment shows
+    TRAIL = auto()  # false: the model has no numbers, and a trail is active
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    """An assignment at which P(left, right | given) is not P(left | given) P(right | given).
+
+    The claim's events, if it has any, are part of each side besides the variables here.
+    """
+
+    left: Assignment
+    right: Assignment
+    given: Assignment
+    both: Value
+    left_alone: Value
+    right_alone: Value
+    point: Mapping[str, Fraction]  # the values that parameters were given
+
+
+@dataclass(frozen=True, slots=True)
+class Independence:
+    basis: Basis
+    separation: Separation  # of the variables that the claim mentions, in the model's own graph
+    witness: Witness | None = None
+
+    @property
+    def holds(self) -> bool:
+        return self.basis not in (Basis.WITNESS, Basis.TRAIL)
+
+
+def independence(network: Network, claim: Claim) -> Independence:
+    """With parameters, or without numbers, a claim is true if it holds for all values."""
+    statement, evidence = claim.statement, claim.given.event
+    drawn = separation(graph_of(network), statement.left, statement.right, statement.given)
+    if drawn.holds and not evidence:
+        return Independence(Basis.GRAPH, drawn)
+    relevant = unpruned(network, [*claim.left.mentioned, *claim.right.mentioned, *claim.given.mentioned])
+    generic = bool(relevant) and not any(potential.has_numbers for potential in relevant) and not evidence.factors
+    if generic and len(set(evidence.findings)) > len(dict(evidence.findings)):
+        raise impossible(evidence)
+    found = flow(network, claim)
+    if found.holds:
+        if evidence and not generic:
+            _require_possible(network, relevant, evidence)
+        return Independence(Basis.GRAPH if drawn.holds else Basis.TABLES, drawn)
+    if generic and not claim.left.event and not claim.right.event and found.trail and found.trail.links:
+        return Independence(Basis.TRAIL, drawn)  # d-separation is complete: almost all tables make them dependent
+    if _cells(network, claim) > _SMALL:
+        claim = narrowed(claim, found)
+    for specimen, point in _specimens(network, relevant):
+        with suppress(ImpossibleEvidence):
+            if witness := _search(specimen, claim, found):
+                return Independence(Basis.WITNESS, drawn, replace(witness, point=point))
+    if witness := _search(network, claim, found):
+        return Independence(Basis.WITNESS, drawn, witness)
+    numeric = all(potential.has_numbers and not potential.parameters for potential in relevant)
+    return Independence(Basis.NUMBERS if numeric else Basis.PARAMETERS, drawn)
+
+
+def _cells(network: Network, claim: Claim) -> int:
+    return math.prod([len(network.states[variable]) for variable in claim.scope])
+
+
+def _search(network: Network, claim: Claim, found: Separation) -> Witness | None:
+    """Dependence usually shows between the two ends of an active trail, under almost any state of the conditions."""
+    if found.trail and _cells(network, claim) > _SMALL:
+        ends = zip((claim.left, claim.right), (found.trail.variables[0], found.trail.variables[-1]), strict=True)
+        left, right = (side if side.event else Side((end,)) for side, end in ends)
+        rng = random.Random(0)
+        for _ in range(_TRIES if claim.given.variables else 1):
+            findings = _possible_findings(network, claim.given, rng)
+            if witness := _witness(network, Claim(left, right, Side((), claim.given.event & Event(findings)))):
+                return replace(witness, given=tuple([(v, network.states[v][state]) for v, state in findings]))
+    return _witness(network, claim)
+
+
+def _witness(network: Network, claim: Claim) -> Witness | None:
+    comparison = compare(network, claim)
+    for states, difference in comparison.difference.entries():
+        if difference:
+            row = dict(zip(claim.scope, states, strict=True))
+            both, left, right, given = (t.absorb({v: row[v] for v in t.variables}).cells.item() for t in comparison[:4])
+            require_known(network, [both / given, left / given, right / given])
+            a, b, c = (tuple([(v, row[v]) for v in side.variables]) for side in (claim.left, claim.right, claim.given))
+            return Witness(a, b, c, both / given, left / given, right / given, {})
+    return None
+
+
+def _is_possible(network: Network, event: Event) -> bool:
+    return all(tensor.cells.item() for tensor in weights(network, event).apart)
+
+
+def _require_possible(network: Network, relevant: Sequence[Potential], evidence: Event) -> None:
+    if not any(_is_possible(specimen, evidence) for specimen, _ in _specimens(network, relevant)):
+        compare(network, Claim(Side(), Side(), Side((), evidence)))
+
+
+def _possible_findings(network: Network, given: Side, rng: random.Random) -> tuple[tuple[str, int], ...]:
+    """States for the conditions that can occur together: guessed all at once, or else half by half."""
+    findings: tuple[tuple[str, int], ...] = ()
+    blocks = [given.variables] if given.variables else []
+    while blocks:
+        block = blocks.pop()
+        guesses = [tuple([(variable, rng.randrange(len(network.states[variable]))) for variable in block])]
+        if len(block) == 1:
+            guesses += [((block[0], state),) for state in range(len(network.states[block[0]]))]
+        guess = next((g for g in guesses if _is_possible(network, given.event & Event(findings + g))), None)
+        if guess is not None:
+            findings += guess
+        elif len(block) > 1:
+            blocks += [block[len(block) // 2 :], block[: len(block) // 2]]
+        else:
+            raise impossible(given.event)
+    return findings
+
+
+def _specimens(network: Network, relevant: Sequence[Potential]) -> Iterator[tuple[Network, dict[str, Fraction]]]:
+    """A few copies of a symbolic network with numbers put in. They refute most false claims without any algebra."""
+    used = set[str]().union(*(potential.parameters for potential in relevant))
+    names = [name for name in network.parameters if name in used]
+    blank = {potential for potential in relevant if not potential.has_numbers}
+    points = {tuple(point.values()): point for point in sample_points(names, network.parameters, 12)}
+    rng = random.Random(0)
+    for point in points.values() if names or blank else ():
+        try:
+            bound = network.bind(point)
+        except Error:
+            continue  # an entry is negative there
+        yield replace(bound, potentials=tuple([_filled(p, rng) if p in blank else p for p in bound.potentials])), point
+
+
+def _filled(potential: Potential, rng: random.Random) -> Potential:
+    shape = [len(states) for states in potential.states.values()]
+    cells = array_of([Fraction(rng.randint(1, 99)) for _ in range(require_size(shape))], shape)
+    table = Factor.of(potential.states, (potential.scope, cells))
+    return replace(potential, given=(table.normalize(*potential.heads) if potential.heads else table,))
