@@ -53,11 +53,12 @@ class Picture:
         """The graph in words, for where it cannot be drawn."""
         nodes, scopes, parts, added = self.nodes, dict[int, list[str]](), list[str](), list[str]()
         for edge in self.edges:
-            pair = (nodes[edge.tail].name, nodes[edge.head].name)
-            if nodes[edge.tail].factor:
-                scopes.setdefault(edge.tail, []).append(pair[1])
+            tail, head = (edge.head, edge.tail) if nodes[edge.head].factor else (edge.tail, edge.head)
+            if nodes[tail].factor:
+                scopes.setdefault(tail, []).append(nodes[head].name)
             else:
-                (added if edge.added else parts).append(edge_text(pair, "->" if edge.arrow else "--"))
+                text = edge_text((nodes[tail].name, nodes[head].name), "->" if edge.arrow else "--")
+                (added if edge.added else parts).append(text)
         parts += [f"{nodes[i].name}({names_text(scope)})" for i, scope in scopes.items()]
         joined = {i for edge in self.edges for i in (edge.tail, edge.head)}
         parts += [quoted(node.name) for i, node in enumerate(nodes) if i not in joined and not node.factor]
@@ -76,7 +77,7 @@ def picture_of(
     added: Iterable[Pair] = (),
     bars: Mapping[str, Sequence[Bar]] = _NONE,
 ) -> Picture:
-    """`observed` gives each shaded variable its state, or an empty text."""
+    """`observed` gives each shaded variable its state, or an empty text. Terms with heads are drawn in layers."""
     lit, dim = {*marked, *(trail.variables if trail else ())}, set(faded)
     nodes = [
         Node(v, False, v in observed, observed.get(v, ""), v in lit, v in dim, tuple(bars.get(v, ())))
@@ -86,15 +87,17 @@ def picture_of(
     if graph.form is Form.FACTORS:
         links = []
         for term in graph.terms:
-            on_trail = [(term.name, variable) in steps for variable in term.scope]
-            links += [(len(nodes), graph.rank[v], on) for v, on in zip(term.scope, on_trail, strict=True)]
-            nodes.append(Node(term.name, factor=True, marked=any(on_trail)))
+            for variable in term.scope:
+                ends = (len(nodes), graph.rank[variable])
+                tail, head = ends[::-1] if term.heads and variable not in term.heads else ends
+                links.append((tail, head, (term.name, variable) in steps))
+            nodes.append(Node(term.name, factor=True, marked=any((term.name, v) in steps for v in term.scope)))
     else:
         links = [(graph.rank[a], graph.rank[b], (a, b) in steps or (b, a) in steps) for a, b in graph.edges]
     arrow = graph.form is Form.DIRECTED
     edges = [Edge(a, b, arrow, on, faded=nodes[a].faded or nodes[b].faded) for a, b, on in links]
     edges += [Edge(graph.rank[a], graph.rank[b], marked=True, added=True) for a, b in added]
-    return Picture(tuple(nodes), tuple(edges), layered=arrow)
+    return Picture(tuple(nodes), tuple(edges), layered=any(term.heads for term in graph.terms))
 
 
 def _steps(trail: Trail) -> set[Pair]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from symbpgm.algebra.factor import constant
 from symbpgm.algebra.values import ONE
 from symbpgm.graphs.greedy import Scope
+from symbpgm.graphs.picture import Picture, moral_picture, picture_of
 from symbpgm.graphs.shape import Marriage, cliques, marriages
 from symbpgm.models.network import Kind, Network
 from symbpgm.models.potential import Potential
@@ -20,6 +21,17 @@ class Conversion:
     network: Network
     sources: Mapping[str, tuple[Potential, ...]]  # for each new factor, the old potentials whose product it is
     marriages: Sequence[Marriage] = ()
+
+    @property
+    def picture(self) -> Picture:
+        """What came from a Bayesian network keeps its layers, with any married edges highlighted."""
+        old, new = graph_of(self.source), graph_of(self.network)
+        if self.source.kind is not Kind.BAYESIAN:
+            return picture_of(new)
+        if self.network.kind is Kind.MARKOV:
+            return moral_picture(old)
+        terms = [term._replace(name=name) for name, term in zip(self.sources, old.terms, strict=True)]
+        return picture_of(replace(new, terms=tuple(terms)))
 
 
 def to_factor_graph(network: Network) -> Conversion:

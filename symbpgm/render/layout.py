@@ -13,8 +13,9 @@ from symbpgm.graphs.picture import Edge, Picture
 from symbpgm.render.shapes import FONT, Box, Text, is_round, label_of, reach, size_of
 
 MOST_NODES, MOST_EDGES = 1500, 3000
-_TIDY = 150  # nodes; in a larger picture, edges are neither straightened nor led around nodes with such care
+_TIDY = 100  # nodes; in a larger picture, edges are neither straightened nor led around nodes with such care
 _MARGIN, _GAP, _NEAR, _INCH = 6.0, 28.0, 9.0, 72.0
+_SIDES = ((0, -1), (1, 0), (-1, 0), (0, 1), (1, -0.7), (-1, -0.7), (1, 0.7), (-1, 0.7))  # of a factor, for its name
 
 Point = complex  # x is the real part
 
@@ -58,15 +59,17 @@ def _blank_graph(picture: Picture) -> Any:
     graph.edge_attr.update(dir="none")
     for i, node in enumerate(picture.nodes):
         width, height = size_of(node)
-        graph.add_node(i, shape="ellipse" if is_round(node) else "box", width=width / _INCH, height=height / _INCH)
+        shape = "ellipse" if is_round(node) and picture.layered else "box"  # neato misjudges a long ellipse's margin
+        graph.add_node(i, shape=shape, width=width / _INCH, height=height / _INCH)
     for i, edge in enumerate(picture.edges):
         graph.add_edge(edge.tail, edge.head, str(i), constraint=str(not edge.added).lower())
     return graph
 
 
 def _in_layers(picture: Picture, graph: Any) -> None:
-    graph.graph_attr.update(nodesep=0.4, ranksep=0.4)
-    if len(picture.nodes) > _TIDY:
+    captions = [label_of(node).width(FONT) + 12 for node in picture.nodes if node.factor]
+    graph.graph_attr.update(nodesep=min(max([_GAP, *captions]), 2 * _GAP) / _INCH, ranksep=_GAP / _INCH)
+    if len(picture.nodes) > 2 * _TIDY:
         graph.graph_attr.update(nslimit=2, nslimit1=2, mclimit=0.3)
     arrows = [edge for edge in picture.edges if not edge.added]
     parents = {edge.tail for edge in arrows}
@@ -90,12 +93,12 @@ def _by_springs(picture: Picture, graph: Any) -> None:
     graph.graph_attr.update(mode="sgd", pack="true", splines="false")
     graph.layout("neato")
     if tidy:  # the first run finds the shape, and this one evens it out
-        graph.graph_attr.update(mode="major", epsilon=1e-9, maxiter=2000, inputscale=_INCH)
+        graph.graph_attr.update(mode="major", epsilon=1e-7, maxiter=300, inputscale=_INCH)
         graph.layout("neato")
     nodes = [graph.get_node(i) for i in range(len(picture.nodes))]
     for node, at in zip(nodes, _squared_up(picture, [_points(node.attr["pos"])[0] for node in nodes]), strict=True):
         node.attr["pos"] = f"{at.real},{-at.imag}"
-    graph.graph_attr.update(pack="false", overlap="vpsc", sep="+6", esep="+4", splines=str(tidy).lower())
+    graph.graph_attr.update(pack="false", overlap="vpsc", sep="+9", esep="+3", splines=str(tidy).lower())
     graph.layout("nop")
 
 
@@ -136,11 +139,14 @@ def _route(picture: Picture, boxes: Sequence[Box], edge: Edge, curve: list[Point
     """A straight line where that is clear of the other nodes, or else Graphviz's curve."""
     start, end = (complex(*boxes[i][:2]) for i in (edge.tail, edge.head))
     others = (box for i, box in enumerate(boxes) if i != edge.tail and i != edge.head)
-    if len(boxes) > _TIDY or any(_crosses(start, end, box) for box in others):
-        return curve
-    step = end - start
-    out, back = (reach(picture.nodes[i], boxes[i], step.real, step.imag) for i in (edge.tail, edge.head))
-    return [start + out * step, end - back * step]
+    if len(boxes) <= _TIDY and not any(_crosses(start, end, box) for box in others):
+        curve = [end, start]
+
+    def on_outline(i: int, centre: Point, toward: Point) -> Point:
+        step = toward - centre
+        return centre + step * reach(picture.nodes[i], boxes[i], step.real, step.imag)
+
+    return [on_outline(edge.tail, start, curve[0]), *curve[1:-1], on_outline(edge.head, end, curve[-1])]
 
 
 def _crosses(start: Point, end: Point, box: Box) -> bool:
@@ -153,18 +159,27 @@ def _crosses(start: Point, end: Point, box: Box) -> bool:
 
 
 def _captions(picture: Picture, boxes: Sequence[Box], routes: Sequence[Sequence[Point]]) -> dict[int, Text]:
-    """Each factor's name stands on the side of its square where no edge leaves, above it if there is a choice."""
-    leaving: dict[int, list[Point]] = {i: [] for i, node in enumerate(picture.nodes) if node.factor}
-    for edge, route in zip(picture.edges, routes, strict=True):
-        if edge.tail in leaving:
-            leaving[edge.tail].append(route[1] - complex(*boxes[edge.tail][:2]))
-    sides = [cmath.rect(1, math.pi * eighth / 4) for eighth in (6, 2, 0, 4, 7, 5, 1, 3)]
+    """Each factor's name stands on the side of its square where it covers least, above it if there is a choice."""
+    tidy = len(boxes) <= 2 * _TIDY
+    taken = list(boxes) if tidy else []
+    lines = [line for route in routes for line in itertools.pairwise(route)] if tidy else []
+
+    def clutter(box: Box) -> int:
+        covered = sum(
+            2 * abs(b.x - box.x) < b.width + box.width and 2 * abs(b.y - box.y) < b.height + box.height for b in taken
+        )
+        return 3 * covered + sum(_crosses(*line, box) for line in lines)
+
     captions = {}
-    for i, steps in leaving.items():
-        side = max(sides, key=lambda side: min([1.3, *(abs(cmath.phase(step / side)) for step in steps)]))
-        label = label_of(picture.nodes[i])
-        x, y = boxes[i].x + side.real * (9 + label.width(FONT) / 2), boxes[i].y + side.imag * (9 + FONT / 2)
-        captions[i] = Text(x, y, label)
+    for i, node in enumerate(picture.nodes):
+        if node.factor:
+            label = label_of(node)
+            width, (x, y, *_) = label.width(FONT), boxes[i]
+            box = min(
+                (Box(x + a * (9 + width / 2), y + b * (9 + FONT / 2), width, FONT) for a, b in _SIDES), key=clutter
+            )
+            captions[i] = Text(box.x, box.y, label)
+            taken += [box] * tidy
     return captions
 
 
