@@ -1,0 +1,157 @@
+"""Loops and subscripts: `R[t-1]` becomes the name R2, and `R[1..3]` becomes R1, R2, R3."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+from symbpgm.algebra.decimals import plain
+from symbpgm.errors import Error, located
+from symbpgm.language import nodes
+from symbpgm.language.arithmetic import Arithmetic
+from symbpgm.language.nodes import Call, Let, Loop, Name, Node, Nodes, Number, Relation, Span, Statement, walk
+from symbpgm.language.unparse import unparse
+from symbpgm.limits import require_within
+
+Indices = Mapping[str, Node]
+
+
+def constant(node: Node) -> Fraction:
+    """The value of arithmetic on numbers alone."""
+    value = node.value if isinstance(node, Number) else Arithmetic().value(node)
+    if not isinstance(value, Fraction):
+        raise Error("a fraction or a decimal is needed here", node.at)
+    return value
+
+
+def span_size(span: Span) -> int:
+    step = constant(span.step) if span.step else 1
+    if step == 0:
+        raise Error("a step cannot be zero", span.at)
+    return max((constant(span.high) - constant(span.low)) // step + 1, 0)
+
+
+def members(node: Node, limit: str = "states") -> list[Node]:
+    """What a set, a list or a span such as `1..6` holds."""
+    if isinstance(node, Span):
+        with located(at=node.at):
+            require_within(limit, count := span_size(node), "this span holds {} values")
+        low, step = constant(node.low), constant(node.step) if node.step else 1
+        return [Number(node.at, plain(value := low + i * step), value) for i in range(count)]
+    if isinstance(node, nodes.Set | nodes.List | nodes.Group):
+        found: list[Node] = []
+        for item in node.items:
+            found += members(item, limit) if isinstance(item, Span) else [item]
+            require_within(limit, len(found), "this set holds at least {} values")
+        return found
+    raise Error("a set such as {a, b} or a span such as 1..6 is needed here", node.at)
+
+
+def _is_numeric(call: Call) -> bool:
+    parts = (part for item in call.items for part in walk(item))
+    return call.square and not call.given and not any(isinstance(part, Name | Call) for part in parts)
+
+
+def subscripted(call: Call) -> Node:
+    """The name that a subscript of integers makes. Any other subscript is left as it is."""
+    if not _is_numeric(call) or any(isinstance(item, Span) for item in call.items):
+        return call
+    indices = [constant(item) for item in call.items]
+    if any(index < 0 or index.denominator > 1 for index in indices):
+        shown = ", ".join(map(plain, indices))
+        raise Error(f"a subscript is a whole number from 0 up, and this is {call.name}[{shown}]", call.at)
+    return Name(call.at, call.name + "_".join(map(plain, indices)))
+
+
+def expanded(items: Iterable[Node]) -> Nodes:
+    """With `U[1..2]` as U1, U2, and `U[1..2] = [1, 0]` as U1=1, U2=0."""
+    found: list[Node] = []
+    for item in items:
+        first = item.operands[0] if isinstance(item, Relation) else item
+        if not (isinstance(first, Call) and first.square and _is_numeric(first)):
+            found.append(item)
+            continue
+        axes = [members(index) if isinstance(index, Span) else [index] for index in first.items]
+        with located(at=item.at):
+            require_within("statements", len(found) + math.prod(map(len, axes)), "this makes {} names")
+        names = [subscripted(Call(first.at, first.name, index, (), True)) for index in itertools.product(*axes)]
+        if not names:
+            raise Error(f"{unparse(first)} holds no names", first.at)
+        found += _related(names, item) if isinstance(item, Relation) else names
+    return tuple(found)
+
+
+def _related(names: list[Node], relation: Relation) -> list[Node]:
+    sides = nodes.equation(relation)
+    if not (sides and isinstance(sides[1], nodes.List)):
+        return [Relation(relation.at, (name, *relation.operands[1:]), relation.operators) for name in names]
+    if len(states := sides[1].items) != len(names):
+        raise Error(f"there are {len(names):,} variables and {len(states):,} states", sides[1].at)
+    return [Relation(relation.at, pair, ("=",)) for pair in zip(names, states, strict=True)]
+
+
+def _substituted(part: Any, indices: Indices) -> Any:
+    """A node or one of its fields, with values in the place of loop indices. What holds none is not copied."""
+    kind = type(part)
+    if kind is Name:
+        return indices.get(part.name, part)
+    if kind is tuple:
+        new = [_substituted(each, indices) for each in part]
+        return part if all(map(lambda a, b: a is b, new, part)) else expanded(new)
+    if kind is Number or not isinstance(part, Node):
+        return part
+    old = [getattr(part, name) for name in part.__match_args__]
+    new = [_substituted(each, indices) for each in old]
+    node = part if all(map(lambda a, b: a is b, new, old)) else kind(*new)
+    if isinstance(node, Call) and node.square:
+        return subscripted(node)
+    if isinstance(node, Call) and node.name in indices and node.name not in nodes.PROBABILITY:
+        raise Error(f"write {node.name}*(…) to multiply by {node.name}", node.at)
+    return node
+
+
+def unrolled(statements: Iterable[Statement]) -> list[Statement]:
+    """The statements that loops stand for. After `let n = 5`, n serves in spans and subscripts as an index does."""
+    statements = list(statements)
+    _count(statements, {}, 0)
+    return list(_unroll(statements, {}))
+
+
+def _count(statements: list[Statement] | tuple[Statement, ...], indices: Indices, count: int) -> int:
+    """Refuse too many statements before any is made. A turn of a loop counts as one at least."""
+    for statement, known in _with_indices(statements, indices):
+        count += 1
+        if isinstance(statement, Loop):
+            values = _substituted(statement.values, known)
+            turns = span_size(values) if isinstance(values, Span) else len(members(values))
+            inner = [each.values for each in walk(statement) if isinstance(each, Loop)][1:]
+            if not any(Name(0, statement.index) in walk(each) for each in inner):
+                count += turns * max(_count(statement.body, known, 0), 1)
+            else:
+                for value in members(values, "statements"):
+                    count = _count(statement.body, {**known, statement.index: value}, count)
+        with located(at=statement.at):
+            require_within("statements", count, "this makes at least {} statements")
+    return count
+
+
+def _unroll(statements: Iterable[Statement], indices: Indices) -> Iterator[Statement]:
+    for statement, known in _with_indices(statements, indices):
+        if isinstance(statement, Loop):
+            if command := next((each for each in statement.body if isinstance(each, nodes.Command)), None):
+                raise Error(f"`{command.name}` cannot stand in a loop", command.at)
+            for value in members(_substituted(statement.values, known), "statements"):
+                yield from _unroll(statement.body, {**known, statement.index: value})
+        else:
+            yield _substituted(statement, known) if known else statement
+
+
+def _with_indices(statements: Iterable[Statement], indices: Indices) -> Iterator[tuple[Statement, Indices]]:
+    known = dict(indices)
+    for statement in statements:
+        yield statement, known
+        if isinstance(statement, Let):
+            known.pop(statement.name, None)
+            if isinstance(statement.body, Number) and statement.body.text.isdigit():
+                known[statement.name] = statement.body

@@ -1,0 +1,227 @@
+"""Text to tokens. All that depends on context is settled here, so that the grammar is LALR(1)."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from symbpgm.algebra.names import NAME, normalized
+from symbpgm.errors import Error, located
+from symbpgm.language.nodes import Command, Name, Number
+from symbpgm.language.plain import plain_list, plain_probability
+from symbpgm.language.words import (
+    ARROW,
+    ARROWS,
+    COMMANDS,
+    KEYWORDS,
+    SIGNS,
+    SPACE,
+    STRING,
+    WORD,
+    number_value,
+    unquoted,
+)
+from symbpgm.limits import require_within
+
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "_BLOCK": "}"}
+_OPERAND_STARTS = frozenset({"NAME", "NUMBER", "PLAIN", "("})
+_OPERAND_ENDS = frozenset({"NAME", "NUMBER", "PLAIN", ")", "]"})
+_UNFINISHED = frozenset({",", ":", "SIGN", "TIMES", "^", "RELATION", "and", "or", "NOT", "if", "else", "|", "_MORE"})
+_IN_EDGES = frozenset({"NAME", "ARROW", ",", "[", "]", "{", "}"})
+_AFTER_KEYWORD = re.compile(rf"{SPACE}+(?!(?:and|or|if|in|with)\b|_\|)[\w\"'“„‘.+-](?<![+-](?=[-> ]))")
+_AFTER_COMMAND = re.compile(rf"{SPACE}*(?:$|[\n;#])|{SPACE}+(?:[({{/~¬!\\]|--\w)")
+_BINDING = re.compile(rf"\s*(?:{NAME}(?:\[[^\]]*\])?|{STRING})\s*=(?!=)")
+_OPENER = re.compile(r"(?:\s|#[^\n]*)*+[\[{]")
+_RAW = re.compile(r'"(?:[^"\\\n]|\\.)*"|\\[^\n]|#[^\n]*|[][(){};\n]')
+
+
+class Token(NamedTuple):
+    type: str  # a terminal of the grammar, or the text of a literal there
+    value: Any  # a node, or the sign in its usual spelling
+    at: int
+
+
+class Unfinished(Error):
+    """The text ends inside brackets, so more lines may complete it."""
+
+
+@dataclass(slots=True)
+class _Level:
+    """What is known inside one pair of brackets, or of the statement outside all."""
+
+    opener: Token | None = None
+    keyword: str = ""
+    defined: bool = False  # so another `=` compares
+    binding: bool = False  # after `with`
+    edges: bool = True  # so far it could be a line of arrows
+
+    @property
+    def outermost(self) -> bool:
+        return self.opener is None or self.opener.type == "_BLOCK"
+
+
+def tokens(text: str, start: int = 0, end: int | None = None, *, shortcuts: bool = True) -> list[Token]:
+    """The tokens of a text, or of a part of it. Without `shortcuts`, every phrase is left to the grammar."""
+    return _Lexer(text[:end], start, shortcuts).run()
+
+
+class _Lexer:
+    def __init__(self, text: str, start: int, shortcuts: bool) -> None:
+        self.text, self.position, self.shortcuts = text, start, shortcuts
+        self.tokens: list[Token] = []
+        self.last = "_END"
+        self.levels = [_Level()]
+
+    def run(self) -> list[Token]:
+        while (match := WORD.match(self.text, self.position)) and (kind := match.lastgroup):
+            word, at, self.position = match[kind], match.start(kind), match.end()
+            try:
+                self._word(kind, word, at)
+            except Error:
+                with located(at=at):
+                    raise
+        if opener := self.levels[-1].opener:
+            raise Unfinished(f"this {opener.value} is never closed; add a {_CLOSERS[opener.type]}", opener.at)
+        return self.tokens
+
+    def _word(self, kind: str, word: str, at: int) -> None:
+        level = self.levels[-1]
+        if level.edges and level.outermost and self.last in ("NAME", "]", "}") and (arrow := ARROW.match(self.text, at)):
+            self.position = arrow.end()
+            self._emit("ARROW", ARROWS[arrow[0]], at)
+        elif word in SIGNS:
+            self._sign(*SIGNS[word], at)
+        elif kind == "name":
+            self._name(word, at)
+        elif kind == "number":
+            self._emit("NUMBER", Number(at, word, number_value(word)), at)
+        elif kind == "string":
+            if any(unicodedata.category(character) == "Cc" for character in word):
+                raise Error("a name in quotes cannot hold a tab or another control character")
+            self._emit("NAME", Name(at, unquoted(word)), at)
+        elif kind == "raised":
+            digits = normalized(word).replace("−", "-")
+            self._emit("^", "^", at)
+            self._emit("NUMBER", Number(at, digits, number_value(digits)), at)
+        elif kind == "line":
+            self._line_break(at)
+        else:
+            raise Error(_stray(word))
+
+    def _emit(self, kind: str, value: object, at: int) -> None:
+        level = self.levels[-1]
+        if kind in _OPERAND_STARTS and self.last in _OPERAND_ENDS and (kind, self.last) != ("(", "NAME"):
+            self._emit("TIMES", "", at)
+        level.edges = level.edges and kind in _IN_EDGES
+        self.tokens.append(Token(kind, value, at))
+        self.last = kind
+
+    def _name(self, word: str, at: int) -> None:
+        level, text = self.levels[-1], self.text
+        if word.endswith("_") and text.startswith(("|_", "||_", "|/_"), self.position):
+            word, self.position = word[:-1], self.position - 1
+        first = self.last in ("_END", "_BLOCK") and level.outermost
+        if first and word in KEYWORDS and _AFTER_KEYWORD.match(text, self.position):
+            level.keyword = word
+            self._emit(word.upper(), word, at)
+        elif first and word in COMMANDS and any(p.match(text, self.position) for p in (_AFTER_KEYWORD, _AFTER_COMMAND)):
+            self._command(word, at)
+        elif word == "real" and level.keyword == "param" and self.last in _OPERAND_ENDS:
+            self._emit("REAL", word, at)
+        elif word == "step" and self.last in _OPERAND_ENDS and any(token.type == ".." for token in self.tokens[-12:]):
+            self._emit("step", word, at)
+        elif word in ("P", "Pr") and self.shortcuts and (found := plain_probability(text, at)):
+            node, self.position = found
+            self._emit("PLAIN", node, at)
+        else:
+            self._emit("NAME", Name(at, normalized(word)), at)
+
+    def _command(self, name: str, at: int) -> None:
+        """Take the rest of the statement as it stands."""
+        start, end, depth = self.position, len(self.text), 0
+        for match in _RAW.finditer(self.text, start):
+            depth += (match[0] in "([{") - (match[0] in ")]}")
+            if depth <= 0 and match[0][0] in ";\n#" or (depth < 0 and len(self.levels) > 1):
+                end = match.start()
+                break
+        else:
+            if depth > 0:
+                raise Unfinished(f"a bracket after `{name}` is never closed")
+        rest, self.position = self.text[start:end].lstrip(), end
+        self._emit("COMMAND", Command(at, name, rest.rstrip(), end - len(rest)), at)
+
+    def _sign(self, kind: str, value: str, at: int) -> None:
+        level = self.levels[-1]
+        if kind in _CLOSERS:
+            self._open(kind, at)
+        elif kind in (")", "]", "}"):
+            self._close(kind, at)
+        elif kind == ";":
+            self._semicolon(at)
+        elif value == "=" and level.outermost and (not level.defined or level.keyword == "param"):
+            level.defined = True
+            self._emit("DEFINES", value, at)
+        elif value == "in" and self.last == "NOT":
+            self._emit(kind, "not in", self.tokens.pop().at)
+        elif kind == "," and level.binding and _BINDING.match(self.text, self.position):
+            self._emit("_MORE", value, at)
+        else:
+            level.defined |= kind in ("with", ":=")
+            level.binding = kind == "with" or (level.binding and kind != ",")
+            self._emit(kind, value, at)
+
+    def _open(self, sign: str, at: int) -> None:
+        if sign == "[" and self.shortcuts and self.last not in _OPERAND_ENDS and (found := plain_list(self.text, at)):
+            node, self.position = found
+            self._emit("PLAIN", node, at)
+            return
+        block = sign == "{" and self.levels[-1].keyword == "for" and self.last != "RELATION"
+        self._emit("_BLOCK" if block else sign, sign, at)
+        require_within("depth", len(self.levels), "these brackets are nested {} deep")
+        self.levels.append(_Level(self.tokens[-1]))
+
+    def _close(self, sign: str, at: int) -> None:
+        opener = self.levels[-1].opener
+        if opener is None:
+            raise Error(f"this {sign} closes no bracket")
+        if _CLOSERS[opener.type] != sign:
+            raise Error(f"this {sign} does not match the {opener.value} before it; write {_CLOSERS[opener.type]}")
+        if self.last == "," and sign != ")":
+            self.tokens.pop()
+        self.levels.pop()
+        self._emit(sign, sign, at)
+
+    def _semicolon(self, at: int) -> None:
+        opener = self.levels[-1].opener
+        if opener and opener.type == "(":
+            raise Error("a ; cannot stand inside round brackets; close them first, or write a comma")
+        if opener and opener.type == "[":
+            self._emit(",", ",", at)
+        else:
+            self._end(";", at)
+
+    def _line_break(self, at: int) -> None:
+        level = self.levels[-1]
+        if self.last in _UNFINISHED or self.last == "_END" or (level.opener and level.opener.type in "(["):
+            return
+        awaits_bracket = self.last == "DEFINES" or (level.keyword == "for" and self.last != "}")
+        if awaits_bracket and (opener := _OPENER.match(self.text, at)):
+            self.position = opener.end() - 1
+        else:
+            self._end("\n", at)
+
+    def _end(self, value: str, at: int) -> None:
+        self._emit("_END", value, at)
+        self.levels[-1] = _Level(self.levels[-1].opener)
+
+
+def _stray(character: str) -> str:
+    if character in "\"'“”„‘’":
+        return "this quote is never closed; a name that is not just letters, digits and _ goes in double quotes"
+    if character in ARROWS:
+        return "an arrow needs a variable on each side, outside all brackets"
+    if character == "\0":
+        return "this is not UTF-8 text; save it again with the encoding UTF-8"
+    shown = character if character.isprintable() else f"U+{ord(character):04X}"
+    mends = {"%": "a comment starts with #", "≈": "`==` asks, and `check QUESTION = ANSWER` judges a rounded answer"}
+    return f"{shown} has no meaning here; {mends.get(character, 'a name or state that holds it goes in double quotes')}"

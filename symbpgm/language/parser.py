@@ -1,0 +1,90 @@
+"""Text to statements, by the grammar in `grammar/language.lark`."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from symbpgm.errors import Error, Source, located
+from symbpgm.language.indices import unrolled
+from symbpgm.language.lexer import Token, tokens
+from symbpgm.language.nodes import Command, Definition, Node, Question, Statement
+from symbpgm.language.plain import plain_probability
+from symbpgm.language.unparse import unparse
+from symbpgm.limits import require_within
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+
+@cache
+def _parser() -> tuple["Lark", dict[str, str]]:
+    """The parser, and its names for the grammar's literals."""
+    from importlib.resources import files
+
+    from lark import Lark
+
+    from symbpgm.language.builder import Builder
+
+    grammar = files("symbpgm.grammar").joinpath("language.lark").read_text("utf-8")
+    parser = Lark(grammar, parser="lalr", lexer="basic", start="statements", transformer=Builder())
+    return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
+
+
+def parse_tokens(words: Iterable[Token], end: int) -> tuple[Statement, ...]:
+    """The statements that tokens make. `end` is the offset at which their text ends."""
+    from lark import UnexpectedToken
+
+    parser, names = _parser()
+    feed: Any = parser.parse_interactive().feed_token
+    before = None
+    for word in [*words, Token("$END", "\n", end)]:
+        try:
+            statements: tuple[Statement, ...] = feed(Token(names[word.type], *word[1:]) if word.type in names else word)
+        except UnexpectedToken:
+            raise Error(_unexpected(before, word), word.at) from None
+        before = word
+    return statements
+
+
+def _unexpected(before: Token | None, word: Token) -> str:
+    shown = unparse(word.value) if isinstance(word.value, Node) else word.value
+    after = f" after {before.value}" if before and isinstance(before.value, str) and before.value.strip() else ""
+    if word.value == "\n":
+        return f"the line ends too soon; something is missing{after}"
+    if word.type == "|":
+        return "this | is out of place; P(…) takes one, with commas between the conditions, and a union is `or`"
+    if word.type == "DEFINES":
+        return "this = is out of place; `==` asks, and states are declared as in `var X in {a, b}`"
+    if word.type in ("[", "{") and not after:
+        return f"an =, a comma or `in` is missing before this {shown}"
+    if after and word.type not in ("NAME", "NUMBER", "PLAIN"):
+        return f"a name or a number is missing{after}; a name or state with signs in it goes in double quotes"
+    return f"{shown} is out of place here" + ("; as a name it goes in double quotes" if shown.isalpha() else "")
+
+
+def parse(source: Source, start: int = 0, end: int | None = None) -> list[Statement]:
+    """The statements of a text or of a part of it, with loops unrolled."""
+    with located(source):
+        require_within("bytes", len(source.text), "this text has {} characters")
+        stop = len(source.text.rstrip()) if end is None else end
+        return unrolled(parse_tokens(tokens(source.text, start, end), stop))
+
+
+def parse_question(source: Source, start: int = 0, end: int | None = None) -> Node:
+    """The one question that a text, or a part of it, holds."""
+    found = plain_probability(source.text, start)
+    if found and found[1] == (len(source.text) if end is None else end):
+        return found[0]
+    match parse(source, start, end):
+        case [Question(_, body)]:
+            return body
+        case []:
+            raise Error("the question is empty; ask one such as P(A=1 | B=0)", start, source)
+        case [Definition(at), *_]:
+            raise Error("`=` defines, and this needs a question; to ask if two things are equal, write ==", at, source)
+        case [Question(), second, *_]:
+            raise Error("this needs one question at a time", second.at, source)
+        case [first, *_]:
+            kind = f"the command `{first.name}`" if isinstance(first, Command) else "a statement"
+            raise Error(f"this is {kind}, and a question is needed, such as P(A=1 | B=0)", first.at, source)
+    raise AssertionError

@@ -1,0 +1,77 @@
+"""The words and signs of the language, in all their spellings."""
+
+import re
+import unicodedata
+from fractions import Fraction
+from functools import lru_cache
+
+from symbpgm.algebra.decimals import read_decimal
+from symbpgm.algebra.names import NAME, SUPERSCRIPTS
+
+KEYWORDS = ("var", "param", "factor", "for", "let")
+COMMANDS = (
+    *("check", "explain", "draw", "plot", "latex", "show", "load", "save", "undo", "reset", "help", "quit", "exit"),
+    *("assignment", "question"),
+)
+_SPELLINGS = {  # (the token's type, its value): how it may be typed
+    ("SIGN", "+"): "+",
+    ("SIGN", "-"): "- − – ‐ ‑",
+    ("TIMES", "*"): "* × · ⋅ ∗ ∙",
+    ("TIMES", "/"): "/ ÷ ⁄ ∕",
+    ("^", "^"): "^ **",
+    ("RELATION", "="): "=",
+    ("RELATION", "=="): "==",
+    ("RELATION", "!="): "!= ≠ <>",
+    ("RELATION", "<"): "<",
+    ("RELATION", "<="): "<= ≤ ⩽",
+    ("RELATION", ">"): ">",
+    ("RELATION", ">="): ">= ≥ ⩾",
+    ("RELATION", "in"): "in ∈",
+    ("RELATION", "not in"): "∉",
+    ("RELATION", "⊥"): "⊥ _|_ _||_ ⫫ ⟂ ⊥⊥",
+    ("RELATION", "⊥̸"): "⊥̸ ⫫̸ ⟂̸ _|/_",
+    ("NOT", "not"): "not ¬ ~ ! ∼",
+    ("and", "and"): "and & && ∧ ∩",
+    ("or", "or"): "or ∨ ∪",
+    ("|", "|"): "| ∣ │",
+    ("[", "["): "[ ⟨",
+    ("]", "]"): "] ⟩",
+    (":=", ":="): ":= ≔",
+    ("..", ".."): ".. ... …",
+    **{(sign, sign): sign for sign in "( ) { } , ; : if else with".split()},  # noqa: SIM905
+}
+SIGNS = {typed: token for token, spellings in _SPELLINGS.items() for typed in spellings.split()}
+SIGNS |= {chr(ord(typed) + 0xFEE0): token for typed, token in SIGNS.items() if len(typed) == 1 and typed.isascii()}
+ARROWS = {"->": "->", "-->": "->", "→": "->", "⟶": "->", "<-": "<-", "<--": "<-", "←": "<-", "--": "--", "—": "--"}
+
+SPACE = r"(?:[^\S\n]|[\ufeff\u200b-\u200f\u2060])"
+NUMBER = r"(?:\d+\.(?!\.)\d*|\.\d+|\d+)(?:[eE][+-]?\d+)?"
+STRING = r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[“„][^“”\n]*[”“]|‘[^’\n]*’"""
+
+
+def _any_of(signs: list[str]) -> str:
+    return "|".join(map(re.escape, sorted(signs, key=len, reverse=True)))
+
+
+ARROW = re.compile(_any_of(list(ARROWS)))
+WORD = re.compile(
+    rf"{SPACE}*+(?:#[^\n]*+)?(?:(?P<sign>(?!\.\d){_any_of([sign for sign in SIGNS if not sign.isalpha()])})"
+    rf"|(?P<name>{NAME})|(?P<number>{NUMBER}(?:{SPACE}?%)?|[¼½¾⅐-⅞])|(?P<line>\n)|(?P<string>{STRING})"
+    rf"|(?P<raised>⁻?[{SUPERSCRIPTS}]+)|(?P<other>.)|$)"
+)
+
+
+@lru_cache(maxsize=4096)
+def number_value(text: str) -> Fraction:
+    """The value of a number's token, in the digits of any script."""
+    if text.endswith("%"):
+        return number_value(text[:-1].strip()) / 100
+    if text.isascii():
+        return read_decimal(text)
+    if "⁄" in (text := unicodedata.normalize("NFKC", text)):
+        return Fraction(text.replace("⁄", "/"))
+    return read_decimal("".join(str(unicodedata.digit(character, character)) for character in text))
+
+
+def unquoted(string: str) -> str:
+    return re.sub(r'\\(["\\])', r"\1", string[1:-1]) if string[0] == '"' and "\\" in string else string[1:-1]
