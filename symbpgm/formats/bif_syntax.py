@@ -11,7 +11,10 @@ _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _OPENING = re.compile(rf'\s*+(network|variable|probability)\b((?:[^{{}}";]++|{_STRING})*+)\{{', re.IGNORECASE)
 # Braces nest once, around a list of states. A quote without its partner, in a property's free text, is a character.
 _INSIDE = re.compile(rf'(?:[^{{}}"]++|{_STRING}|"|\{{(?:[^{{}}"]++|{_STRING}|")*+\}})*+')
-_PROPERTY = re.compile(rf'\s*+property\b(?:[^;"\n]++|{_STRING}|")*+(?:;|(?:[^;(){{}}]++;)?)', re.IGNORECASE)
+# Free text up to a semicolon or, where that was left out, up to the line on which the next statement starts.
+_PROPERTY = re.compile(
+    rf'property\b(?:[^;"\n]++|{_STRING}|"|\n(?!\s*+(?:\(|(?:property|type|table|default)\b)))*+', re.IGNORECASE
+)
 _SPACE = re.compile(r"[\s;]*")
 _NAMES = re.compile(r'"([^"\n]*)"|([^\s,"]+|")')
 

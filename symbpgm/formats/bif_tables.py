@@ -4,12 +4,12 @@ import itertools
 import math
 import re
 
-from symbpgm.algebra.factor import Factor, States, require_size
-from symbpgm.algebra.tensor import Tensor, array_of
+from symbpgm.algebra.factor import States, require_size
+from symbpgm.algebra.tensor import array_of
 from symbpgm.errors import Error
 from symbpgm.formats.bif_syntax import Block, names_in, statements
 from symbpgm.formats.draft import Draft
-from symbpgm.formats.numbers import places_after, words_in
+from symbpgm.formats.numbers import Exact, places_after, words_in
 from symbpgm.formats.rows import Rows
 
 _ENTRY = re.compile(
@@ -22,7 +22,7 @@ class Tables:
     def __init__(self, text: str, draft: Draft) -> None:
         self.text = text
         self.draft = draft
-        self._seen: dict[tuple[object, ...], tuple[Tensor, int]] = {}  # large networks repeat whole tables
+        self._seen: dict[tuple[object, ...], tuple[Exact, int]] = {}  # large networks repeat whole tables
 
     def read(self, scope: tuple[str, ...], block: Block) -> None:
         draft = self.draft
@@ -31,14 +31,14 @@ class Tables:
         states = [draft.states[variable] for variable in scope]
         if seen := self._seen.get(key := (body, *states)):
             draft.rescaled += seen[1]
-            return draft.add(Factor.of(draft.states, Tensor(scope, seen[0].cells, seen[0].denominator)))
+            return draft.add(scope, seen[0])
         before = draft.rescaled
         if (table := self._regular(scope, states, body)) is None:
             return self._entry_by_entry(scope, block)
-        self._seen[key] = table.tensor, draft.rescaled - before
-        return draft.add(table)
+        self._seen[key] = table, draft.rescaled - before
+        return draft.add(scope, table)
 
-    def _regular(self, scope: tuple[str, ...], states: list[States], body: str) -> Factor | None:
+    def _regular(self, scope: tuple[str, ...], states: list[States], body: str) -> Exact | None:
         """A sound table laid out as bnlearn and aGrUM do it, read in bulk. None for anything else."""
         *parents, own = states
         if parents:

@@ -7,11 +7,10 @@ from fractions import Fraction
 import numpy as np
 
 from symbpgm.algebra.decimals import rounded
-from symbpgm.algebra.factor import Factor, States, checked_states, require_size
+from symbpgm.algebra.factor import States, checked_states, require_size
 from symbpgm.algebra.names import quoted
-from symbpgm.algebra.tensor import Tensor, array_of
 from symbpgm.errors import Error, listing, plural, suggestion
-from symbpgm.formats.numbers import Numbers, Place, rows_of
+from symbpgm.formats.numbers import Exact, Numbers, Place, rows_of
 from symbpgm.models.assembly import assemble
 from symbpgm.models.network import Kind, Network
 from symbpgm.models.potential import Potential
@@ -57,8 +56,8 @@ class Draft:
             raise Error(f"{quoted(scope[-1])} is given a table twice", at)
         return shape
 
-    def add(self, table: Factor) -> None:
-        self.potentials[table.variables[-1]] = Potential.conditional(table)
+    def add(self, scope: tuple[str, ...], table: Exact) -> None:
+        self.potentials[scope[-1]] = Potential.conditional(table.factor(self.states, scope))
 
     def add_flat(
         self, scope: tuple[str, ...], words: Sequence[str], place: Place, at: int | None, child_slowest: bool = False
@@ -67,16 +66,15 @@ class Draft:
         shape = self.shape(scope, at)
         require_count(words, require_size(shape), f"the table of {quoted(scope[-1])}", at)
         if not child_slowest:
-            return self.add(self.table(scope, words, place))
+            return self.add(scope, self.table(scope, words, place))
         order = np.arange(len(words)).reshape(shape[-1], -1).T.ravel().tolist()
-        return self.add(self.table(scope, [words[n] for n in order], lambda n: place(order[n])))
+        return self.add(scope, self.table(scope, [words[n] for n in order], lambda n: place(order[n])))
 
     def table(
         self, scope: tuple[str, ...], words: Sequence[str], place: Place, pattern: Sequence[int] | None = None
-    ) -> Factor:
+    ) -> Exact:
         """A conditional table from whole rows. A `pattern` says which of them each row of the table is."""
-        shape = [len(self.states[variable]) for variable in scope]
-        width = shape[-1]
+        width = len(self.states[scope[-1]])
         cells, scale = self.numbers.integers(words, place)
         sums = list(map(sum, rows_of(cells, width)))
         if sums.count(scale) < len(sums):
@@ -88,12 +86,11 @@ class Draft:
                 self.far_from_one(self._row_error(scope, row, Fraction(every[row], scale), at), sums, scale)
             self.rescaled += len(every) - every.count(scale)
             self.worst = max(self.worst, worst)
-        cells, denominator = self.numbers.normalized(cells, sums)
+        exact = self.numbers.normalized(cells, sums)
         if pattern is None:
-            return Factor.of(self.states, Tensor(scope, array_of(cells, shape), denominator))
+            return exact
         self.numbers.reserve(len(pattern) * width)
-        array = array_of(cells, (-1, width)).take(pattern, axis=0).reshape(shape)
-        return Factor.of(self.states, Tensor(scope, array, denominator))
+        return Exact(exact.cells.reshape(-1, width).take(pattern, axis=0), exact.denominator)
 
     def far_from_one(self, error: Error, sums: list[int], scale: int) -> None:
         """Meet a table with a row that rounding cannot explain. Its rows sum to `sums` over `scale`."""
@@ -122,7 +119,7 @@ class Draft:
 
     def network(self) -> Network:
         if not self.states:
-            raise Error("the file declares no variable")
+            raise Error("the model has no variable; is the file empty, or in another format?")
         if len(self.potentials) < len(self.states):
             without = [variable for variable in self.states if variable not in self.potentials]
             lacks = [(v, *self._incomplete.get(v, ("no table", self._declared_at[v]))) for v in without]

@@ -1,5 +1,6 @@
 """A network's tables as the decimal text that other tools' formats hold, and what is lost on the way."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache
@@ -64,16 +65,14 @@ class Export:
             yield potential.table, self._rows(potential.table, potential.label, conditional=False)
 
     def _rows(self, table: Factor, label: str, conditional: bool) -> list[list[str]]:
-        exact = rational = table.tensor.ring is None
-        tensor = table.tensor if rational else table.map(_closely).tensor
-        rows = list(rows_of(tensor.cells.ravel().tolist(), table.shape[-1] if table.variables else 1))
+        exact = rational = all(type(cell) is Fraction for cell in table.cells.flat)
+        ratios = [cell.as_integer_ratio() for cell in (table if rational else table.map(_closely)).cells.flat]
+        rows = list(rows_of(ratios, table.shape[-1] if table.variables else 1))
         texts = {}
         for row in dict.fromkeys(rows):
-            values, words, kept = map(
-                list, zip(*(self._decimal(cell, tensor.denominator) for cell in row), strict=True)
-            )
+            values, words, kept = map(list, zip(*itertools.starmap(self._decimal, row), strict=True))
             if conditional and not (rational and all(kept)):  # keep the sum at 1, so that readers need not scale
-                largest = row.index(max(row))
+                largest = values.index(max(values))
                 words[largest] = plain(values[largest] + 1 - sum(values), MOST_PLACES)
             exact = exact and all(kept)
             texts[row] = words

@@ -10,7 +10,7 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 from symbpgm.errors import Error
 
 _STRING = r'"((?:[^"\\]++|\\.)*+)"'
-_COMMENT = re.compile(rf"{_STRING}|%[^\n]*", re.DOTALL)
+_COMMENT = re.compile(rf"{_STRING}?|%[^\n]*", re.DOTALL)
 _ITEM = re.compile(rf"{_STRING}|([^\s,()]+)", re.DOTALL)
 _SIGNS = {"SEMICOLON": ";", "EQUAL": "=", "RBRACE": "}", "LBRACE": "{", "RPAR": ")", "LPAR": "(", "VALUE": "a value"}
 

@@ -3,18 +3,34 @@
 import itertools
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from typing import NamedTuple, TypeVar
 
 from symbpgm.algebra.decimals import places, read_decimal
+from symbpgm.algebra.factor import Factor, States
+from symbpgm.algebra.tensor import Cells, Tensor, array_of
 from symbpgm.errors import Error, LimitError
 from symbpgm.limits import require_within
 
 MOST_PLACES = 2_000  # on either side of the point; a double written out in full has 1,074
 _TOO_LARGE = 10**MOST_PLACES
+_MOST_EAGER_BITS = 2_000  # rows with many different sums stay fractions until a question needs their table
 _WORD = re.compile(r"[^\s,()]+")
 
+T = TypeVar("T")
 Place = Callable[[int], int | None]  # where in the file a table's nth number stands
+
+
+class Exact(NamedTuple):
+    """A table's cells: integers over the denominator or, without one, fractions."""
+
+    cells: Cells
+    denominator: int | None
+
+    def factor(self, states: Mapping[str, States], scope: tuple[str, ...]) -> Factor:
+        cells = self.cells.reshape([len(states[variable]) for variable in scope])
+        return Factor.of(states, (scope, cells) if self.denominator is None else Tensor(scope, cells, self.denominator))
 
 
 def words_in(text: str) -> list[str]:
@@ -56,40 +72,45 @@ class Numbers:
 
     def reserve(self, count: int, largest: int = 0) -> None:
         """Count the memory of cells before they are made. A short file can describe huge tables."""
-        self._bytes += count * (8 + largest.bit_length() // 7)
-        if self._bytes >= 10**6:
-            require_within("memory", self._bytes // 10**6, "held exactly, this file's tables need {} megabytes")
+        self._bytes = self._with(count, largest)
 
-    def normalized(self, cells: list[int], sums: list[int]) -> tuple[list[int], int]:
+    def _with(self, count: int, largest: int) -> int:
+        size = self._bytes + count * (8 + largest.bit_length() // 7)
+        if size >= 10**6:
+            require_within("memory", size // 10**6, "held exactly, this file's tables need at least {} megabytes")
+        return size
+
+    def normalized(self, cells: list[int], sums: list[int]) -> Exact:
         """Each row divided by its sum, over the least common denominator."""
-        width, distinct = len(cells) // len(sums), set(sums)
+        if sums.count(sums[0]) == len(sums):
+            return cancelled(cells, sums[0])
+        rows = list(rows_of(cells, len(cells) // len(sums)))
         denominator = 1
-        for row_sum in distinct:
-            denominator = math.lcm(denominator, row_sum)
-            if denominator > _TOO_LARGE:
-                require_within("bits", denominator.bit_length(), "this table's denominator has at least {} bits")
-        if len(distinct) > 1:
-            self.reserve(len(cells), denominator)
-            times = {row_sum: denominator // row_sum for row_sum in distinct}
-            rows = zip(rows_of(cells, width), map(times.__getitem__, sums), strict=True)
-            cells = [cell and cell * multiple for row, multiple in rows for cell in row]
-        return cancelled(cells, denominator)
+        for least in {row_sum // math.gcd(*row) for row, row_sum in zip(rows, sums, strict=True)}:
+            denominator = math.lcm(denominator, least)
+            self._with(len(cells), denominator)
+        self.reserve(len(cells), denominator)
+        pairs = zip(rows, sums, strict=True)
+        if denominator.bit_length() > _MOST_EAGER_BITS:
+            return Exact(array_of([Fraction(cell, row_sum) for row, row_sum in pairs for cell in row], [-1]), None)
+        scaled = [cell and cell * denominator // row_sum for row, row_sum in pairs for cell in row]
+        return Exact(array_of(scaled, [-1]), denominator)
 
 
-def rows_of(cells: Sequence[int], width: int) -> "zip[tuple[int, ...]]":
+def rows_of(cells: Sequence[T], width: int) -> Iterator[tuple[T, ...]]:
     return zip(*[iter(cells)] * width, strict=True)
 
 
-def cancelled(cells: list[int], denominator: int) -> tuple[list[int], int]:
+def cancelled(cells: list[int], denominator: int) -> Exact:
     common = math.gcd(denominator, *cells)
-    return (cells, denominator) if common == 1 else ([cell // common for cell in cells], denominator // common)
+    return Exact(array_of(cells if common == 1 else [cell // common for cell in cells], [-1]), denominator // common)
 
 
 def _parse(word: str) -> tuple[int, int]:
     whole, _, decimals = word.partition(".")
     if (digits := whole + decimals).isdigit() and word.isascii() and len(word) < 100:
         return int(digits), 10 ** len(decimals)
-    value: Fraction = read_decimal(word)
+    value = read_decimal(word)
     if value < 0:
         raise Error(f"the entry {word[:40]} is negative; probabilities and weights cannot be")
     count = places(value) or 0

@@ -71,4 +71,5 @@ class Rows:
             pattern[row] = number[row]
         places = [place for _, place in given.values()]
         words = [word for row, _ in given.values() for word in row]
-        return self.draft.add(self.draft.table(self.scope, words, lambda n: places[n // width](n % width), pattern))
+        table = self.draft.table(self.scope, words, lambda n: places[n // width](n % width), pattern)
+        return self.draft.add(self.scope, table)

@@ -1,12 +1,13 @@
 """The format of the UAI inference competitions, and its evidence files."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from symbpgm import files
 from symbpgm.algebra.factor import Factor, require_size
 from symbpgm.algebra.names import quoted
-from symbpgm.algebra.tensor import Tensor, array_of
 from symbpgm.errors import Error, Source, located, plural
 from symbpgm.formats.draft import Draft
 from symbpgm.formats.export import Export
@@ -50,6 +51,15 @@ class _Words:
         """About the last word taken."""
         return Error(message, self.place(self.taken - 1))
 
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        """Errors are about the last word taken. Finding it takes a pass over the file, so that waits for one."""
+        try:
+            yield
+        except Error as error:
+            error.at = self.place(self.taken - 1)
+            raise
+
     def require_end(self, what: str) -> None:
         if self.taken < len(self.all):
             raise Error(f"the file goes on after {what}; check the counts before this", self.place(self.taken))
@@ -79,10 +89,7 @@ def read(path: files.PathLike) -> Network:
         if marked not in ("BAYES", "MARKOV"):
             raise words.error("a UAI file begins with BAYES or MARKOV")
         for i in range(words.integer("the number of variables", 1)):
-            size = words.integer(f"the number of states of X{i}", 1)
-            require_within("states", size, f"X{i} has {{}} states")
-            draft.numbers.reserve(8 * size)
-            draft.declare(f"X{i}", list(map(str, range(size))), None)
+            _declare(words, f"X{i}", draft)
         scopes = [_scope(words, i, len(draft.states)) for i in range(words.integer("the number of tables"))]
         tables = [_table(words, i, scope, draft) for i, scope in enumerate(scopes)]
         words.require_end("its last table")
@@ -91,6 +98,14 @@ def read(path: files.PathLike) -> Network:
         potentials = [Potential.plain(f"f{i}", _factor(draft, table)) for i, table in enumerate(tables)]
         notes = [_AS_FACTORS] if marked == "BAYES" else []
         return assemble(Kind.MARKOV, potentials, draft.states, notes=notes, numbers_checked=True)
+
+
+def _declare(words: _Words, variable: str, draft: Draft) -> None:
+    size = words.integer(f"the number of states of {variable}", 1)
+    with words.located():
+        require_within("states", size, f"{variable} has {{}} states")
+        draft.numbers.reserve(8 * size)
+    draft.declare(variable, list(map(str, range(size))), None)
 
 
 def _scope(words: _Words, i: int, count: int) -> tuple[str, ...]:
@@ -102,7 +117,8 @@ def _scope(words: _Words, i: int, count: int) -> tuple[str, ...]:
 
 
 def _table(words: _Words, i: int, scope: tuple[str, ...], draft: Draft) -> _Table:
-    size = require_size([len(draft.states[variable]) for variable in scope])
+    with words.located():
+        size = require_size([len(draft.states[variable]) for variable in scope])
     words.integer(f"the number of entries of table {i}", size, size)
     first = words.taken
     return _Table(scope, words.take(size, f"table {i}"), lambda n: words.place(first + n))
@@ -119,16 +135,14 @@ def _bayesian(draft: Draft, tables: list[_Table]) -> Network | None:
         return None
     try:
         for table in tables:
-            draft.add(draft.table(table.scope, table.words, table.place))
+            draft.add(table.scope, draft.table(table.scope, table.words, table.place))
     except _NotConditional:
         return None
     return draft.network()
 
 
 def _factor(draft: Draft, table: _Table) -> Factor:
-    cells, denominator = cancelled(*draft.numbers.integers(table.words, table.place))
-    shape = [len(draft.states[variable]) for variable in table.scope]
-    return Factor.of(draft.states, Tensor(table.scope, array_of(cells, shape), denominator))
+    return cancelled(*draft.numbers.integers(table.words, table.place)).factor(draft.states, table.scope)
 
 
 def read_evidence(path: files.PathLike, network: Network) -> dict[str, str]:

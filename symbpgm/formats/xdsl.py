@@ -62,7 +62,7 @@ def _deterministic(draft: Draft, scope: Scope, node: Element, results: Element) 
     words = ["0"] * (len(row) * shape[-1])
     for state, i in row.items():
         words[i * shape[-1] + state_index(scope[-1], draft.states[scope[-1]], state)] = "1"
-    draft.add(draft.table(scope, words, lambda _: results.at, [row[state] for state in chosen]))
+    draft.add(scope, draft.table(scope, words, lambda _: results.at, [row[state] for state in chosen]))
 
 
 def _noisy_max(draft: Draft, scope: Scope, node: Element, parameters: Element) -> None:
@@ -80,9 +80,10 @@ def _noisy_max(draft: Draft, scope: Scope, node: Element, parameters: Element) -
             raise Error(f"<strengths> of {quoted(child)} {mend}", node.one("strengths").at)
         start, pattern = first * width, [rank[str(state)] for state in range(size)]
         own = words[start : start + size * width]
-        causes.append(draft.table((parent, child), own, lambda n, start=start: place(start + n), pattern))  # type: ignore[misc]
+        table = draft.table((parent, child), own, lambda n, start=start: place(start + n), pattern)  # type: ignore[misc]
+        causes.append(table.factor(draft.states, (parent, child)))
         first += size
-    leak = draft.table((child,), words[-width:], lambda n: place(first * width + n))
+    leak = draft.table((child,), words[-width:], lambda n: place(first * width + n)).factor(draft.states, (child,))
     draft.numbers.reserve(sum(sizes) * width**2)
     weakest_first = tuple(reversed(range(width)))
     draft.potentials[child] = Potential.noisy_max(NoisyMax(tuple(causes), leak, weakest_first))
