@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from symbpgm.algebra.factoring import signed_factors
 from symbpgm.algebra.formula import (
     Formula,
     Function,
@@ -18,7 +19,6 @@ from symbpgm.algebra.formula import (
     sum_of,
 )
 from symbpgm.algebra.ring import Generator, Kind, Polynomial, Ring
-from symbpgm.algebra.factoring import signed_factors
 from symbpgm.algebra.transcendental import exponent_of
 from symbpgm.algebra.values import RationalFunction, Value, generator_value, quotient
 

@@ -130,7 +130,7 @@ class Printer:
         return formula.text
 
     def print_symbol(self, formula: Symbol) -> str:
-        return quoted(formula.name)
+        return formula.name if formula.name.endswith(")") else quoted(formula.name)  # an entry, such as P(A=1)
 
     def print_negative(self, formula: Negative) -> str:
         return self.negation + self(formula.operand, Binding.PRODUCT)

@@ -118,12 +118,12 @@ class Arithmetic:
         base, exponent = node.base, node.exponent
         if self._hides_product(exponent):
             raise Error("a product in an exponent is ambiguous; add brackets or a *", exponent.at)
-        if isinstance(base, Call) and self._is_product(base):  # p(1 - p)^2
+        if isinstance(base, Call) and self.is_product(base):  # p(1 - p)^2
             return self._juxtaposed(base, Power(base.at, Group(base.at, base.items), exponent))
         return self.cellwise(self.operand(base), self.operand(exponent), _power)
 
     def _call(self, node: Call) -> Any:
-        if self._is_product(node):
+        if self.is_product(node):
             return self._juxtaposed(node, Group(node.at, node.items))
         if node.name not in ELEMENTARY:
             return self.call(node)
@@ -135,14 +135,14 @@ class Arithmetic:
     def _juxtaposed(self, call: Call, right: Node) -> Operand:
         return self._product(Product(call.at, (Name(call.at, call.name), right), ("",)))
 
-    def _is_product(self, call: Call) -> bool:
+    def is_product(self, call: Call) -> bool:
         single = len(call.items) == 1 and not call.given and not call.square
         return single and not isinstance(unbracketed(call.items[0]), Relation) and self.multiplies(call.name)
 
     def _hides_product(self, node: Node) -> bool:
         while isinstance(node, Signed | Power):
             node = node.operand if isinstance(node, Signed) else node.base
-        return isinstance(node, Call) and self._is_product(node)
+        return isinstance(node, Call) and self.is_product(node)
 
 
 def _power(base: Any, exponent: Any) -> object:

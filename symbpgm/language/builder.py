@@ -71,7 +71,9 @@ class Builder:
         """In `A -> B, C -> D` the comma ends one chain and starts another."""
         for middle in parts[2:-1:2]:
             if len(middle) > 2:
-                raise Error("these commas are ambiguous; write {B, C} for several nodes, and ; after a chain", middle[1].at)
+                raise Error(
+                    "these commas are ambiguous; write {B, C} for several nodes, and ; after a chain", middle[1].at
+                )
         edges: list[Statement] = []
         for i in range(1, len(parts), 2):
             left = parts[i - 1][-1:] if i > 1 else parts[0]
@@ -210,7 +212,9 @@ def _rows(segments: list[Nodes]) -> list[nodes.Row]:
 def _definitions(targets: Nodes, content: _Content, plain: bool) -> list[Statement]:
     """One definition, or several as in `P(A) = P(B) = 0.5, P(C) = 0.1`."""
     if content.given or content.bindings or len(targets) > 1:
-        raise Error("`=` defines one table, as in P(A=1) = 0.5; to ask if two things are equal, write ==", targets[0].at)
+        raise Error(
+            "`=` defines one table, as in P(A=1) = 0.5; to ask if two things are equal, write ==", targets[0].at
+        )
     definitions: list[Statement] = []
     for i, item in enumerate(content.items):
         chained = isinstance(item, Relation) and set(item.operators) == {"="} and isinstance(item.operands[0], Call)
@@ -222,7 +226,7 @@ def _definitions(targets: Nodes, content: _Content, plain: bool) -> list[Stateme
 
 
 def _definition(target: Node, value: Node | None, plain: bool) -> Definition:
-    if isinstance(target, Call) and target.items and not target.square:
+    if isinstance(target, Call) and (target.items or plain) and not target.square:
         if not target.given if plain else target.name in nodes.PROBABILITY:
             return Definition(target.at, target, value, plain)
         if not plain:

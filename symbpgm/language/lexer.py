@@ -86,7 +86,12 @@ class _Lexer:
 
     def _word(self, kind: str, word: str, at: int) -> None:
         level = self.levels[-1]
-        if level.edges and level.outermost and self.last in ("NAME", "]", "}") and (arrow := ARROW.match(self.text, at)):
+        if (
+            level.edges
+            and level.outermost
+            and self.last in ("NAME", "]", "}")
+            and (arrow := ARROW.match(self.text, at))
+        ):
             self.position = arrow.end()
             self._emit("ARROW", ARROWS[arrow[0]], at)
         elif word in SIGNS:
@@ -141,7 +146,7 @@ class _Lexer:
         start, end, depth = self.position, len(self.text), 0
         for match in _RAW.finditer(self.text, start):
             depth += (match[0] in "([{") - (match[0] in ")]}")
-            if depth <= 0 and match[0][0] in ";\n#" or (depth < 0 and len(self.levels) > 1):
+            if (depth <= 0 and match[0][0] in ";\n#") or (depth < 0 and len(self.levels) > 1):
                 end = match.start()
                 break
         else:

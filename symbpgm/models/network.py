@@ -43,6 +43,7 @@ class Network:
     events: frozenset[str] = frozenset()  # variables whose bare name means that they are true
     missing: Mapping[str, str] = field(default_factory=dict)  # symbols that stand in for rows not given yet, and why
     notes: tuple[str, ...] = ()  # what a reader had to say about the file
+    assumed: frozenset[str] = frozenset()  # variables whose states a later definition may still settle
 
     @cached_property
     def owner(self) -> dict[str, Potential]:

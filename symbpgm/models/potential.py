@@ -15,6 +15,7 @@ from symbpgm.errors import LimitError
 from symbpgm.models.helpers import is_helper
 from symbpgm.models.noisy import NoisyMax
 
+FROM_EDGES = "--"  # the rule of a factor that only stands for a clique of lines
 MOST_UNKNOWNS = 4096  # cells of a table without numbers that a question may need
 
 

@@ -9,6 +9,7 @@ from symbpgm.errors import Error, listing
 
 BINARY: States = ("0", "1")
 EVENT: States = ("false", "true")
+OTHERS = "…"  # in an unfinished model, it stands for the states that have not been mentioned yet
 _PAIRS = (BINARY, EVENT, ("no", "yes"), ("f", "t"))
 _TRUE = frozenset(true for _, true in _PAIRS)
 
@@ -26,6 +27,10 @@ def true_state(variable: str, states: States) -> int:
         known = listing(map(quoted_state, states))
         raise Error(f"{quoted(variable)} has no one state that means true, only {known}; name one, as in {example}")
     return index
+
+
+def is_pair(states: States) -> bool:
+    return tuple(map(str.lower, states)) in _PAIRS
 
 
 def implied_states(mentioned: Sequence[str]) -> States:

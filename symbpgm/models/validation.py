@@ -8,7 +8,6 @@ import numpy as np
 
 from symbpgm.algebra.closed_form import value_text
 from symbpgm.algebra.decimals import fraction_text, plain
-from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.names import assignment_text, quoted
 from symbpgm.algebra.signs import Ranges, sign
 from symbpgm.algebra.values import Value, total
@@ -78,11 +77,16 @@ def _mend(row: list[Value]) -> str:
     return "correct an entry, or use normalize([…]) to scale the row"
 
 
-def topological_order(parents: Mapping[str, Sequence[str]]) -> list[str]:
-    """Parents before their children. A cycle is an error."""
+def topological_order(parents: Mapping[str, Sequence[str]], places: Mapping[str, int] | None = None) -> list[str]:
+    """Parents before their children. A cycle is an error, at the last of its variables' places in a text."""
     try:
         return list(graphlib.TopologicalSorter(parents).static_order())
     except graphlib.CycleError as error:
         cycle = [quoted(variable) for variable in error.args[1]]
         shown = " -> ".join(cycle if len(cycle) < 20 else [*cycle[:10], "…", cycle[-1]])
-        raise Error(f"the arrows form a cycle, {shown}; a Bayesian network cannot have one") from None
+        at = (
+            max((places[variable] for variable in error.args[1] if variable in places), default=None)
+            if places
+            else None
+        )
+        raise Error(f"the arrows form a cycle, {shown}; a Bayesian network cannot have one", at) from None

@@ -1,0 +1,3 @@
+from symbpgm.shell.cli import main
+
+main()

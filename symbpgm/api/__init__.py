@@ -1,0 +1,1 @@
+"""What users hold: models, their answers, solutions and verdicts."""

@@ -1,0 +1,68 @@
+"""Getting a model from text, a file or the shipped examples."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from symbpgm import formats
+from symbpgm.api.base import source_of
+from symbpgm.api.model import Model
+from symbpgm.errors import Error, Source, listing, suggestion
+from symbpgm.files import PathLike, read_text
+from symbpgm.language.building import EMPTY
+from symbpgm.language.nodes import Statement
+from symbpgm.language.parser import parse as parse_statements
+
+
+def read_model(source: Source) -> tuple[Model, list[Statement]]:
+    """The model that a text gives, and all the text's statements."""
+    statements = parse_statements(source)
+    return Model.of(EMPTY).extended(statements, source, finished=True).named(statements, source), statements
+
+
+def parse(text: str) -> Model:
+    """The model that a text in the language gives. Questions in it are left unasked."""
+    return read_model(source_of(text))[0]
+
+
+def is_script(path: PathLike) -> bool:
+    return Path(path).name.lower().removesuffix(".gz").endswith(".spgm")
+
+
+def load(path: Any) -> Model:
+    """The model in a file of any supported format, or in a Bayesian network of pgmpy or pyAgrum."""
+    if not isinstance(path, str | os.PathLike):
+        return Model.of(formats.from_peer(path))
+    return read_model(read_text(path))[0] if is_script(path) else Model.of(formats.read(path))
+
+
+def examples() -> dict[str, Path]:
+    """The shipped examples' files by name."""
+    from symbpgm import examples as package
+
+    return {path.stem: path for path in sorted(Path(package.__file__).parent.glob("*.spgm"))}
+
+
+def example(name: str) -> Model:
+    """A model that ships with the package, such as `fuel_gauge`."""
+    paths = examples()
+    if (stem := str(name).removesuffix(".spgm")) not in paths:
+        raise Error(f"no example {name}{_hint(stem, paths)}")
+    return load(paths[stem])
+
+
+def model_path(name: str) -> Path:
+    """The file that a user means: a path, or else a shipped example's name."""
+    if os.path.lexists(name) and not os.path.isdir(name):
+        return Path(name)
+    paths = examples()
+    if name.removesuffix(".spgm") in paths:
+        return paths[name.removesuffix(".spgm")]
+    if Path(name).suffix or os.path.isdir(name):
+        return Path(name)  # reading it gives the cause
+    raise Error(f"no file or example {name}{_hint(name, paths)}")
+
+
+def _hint(name: str, known: Mapping[str, Path]) -> str:
+    return suggestion(name, known) or f"; the examples are {listing(known, most=40)}"

@@ -1,0 +1,1 @@
+"""Worked solutions: the steps that the engine ran, as a document."""

@@ -1,0 +1,136 @@
+"""The statements `var` and `param`, and the names that entries may use."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+
+from symbpgm.algebra.factor import States, checked_states
+from symbpgm.algebra.names import quoted, spelled_out
+from symbpgm.algebra.parameters import Parameter
+from symbpgm.algebra.values import RationalFunction, Value, symbol
+from symbpgm.errors import Error, located, suggestion
+from symbpgm.language.evaluator import Closure
+from symbpgm.language.indices import constant, members
+from symbpgm.language.nodes import (
+    PROBABILITY,
+    Call,
+    Group,
+    List,
+    Name,
+    Node,
+    ParameterItem,
+    Parameters,
+    Relation,
+    Variables,
+    equation,
+)
+from symbpgm.language.quantities import Context
+from symbpgm.language.unparse import state_text, unparse
+from symbpgm.models.states import BINARY
+
+
+def variable_name(node: Node) -> str:
+    if isinstance(node, Call) and node.square:
+        raise Error(
+            f"the subscript of {quoted(node.name)} can hold only whole numbers and the indices of loops", node.at
+        )
+    if not isinstance(node, Name) or not node.name:
+        raise Error(
+            f"a variable's name is needed here, not {unparse(node):.60}; odd names go in double quotes", node.at
+        )
+    return node.name
+
+
+def declared_variables(statement: Variables) -> Iterator[tuple[Name, States]]:
+    waiting: list[Node] = []
+    for item in statement.items:
+        ends = isinstance(item, Relation) and item.operators == ("in",)
+        waiting.append(item.operands[0] if isinstance(item, Relation) and ends else item)
+        if ends or item is statement.items[-1]:
+            with located(at=item.at):
+                texts = map(state_text, members(item.operands[1])) if isinstance(item, Relation) and ends else BINARY
+                states = checked_states(variable_name(waiting[-1]), texts)
+            yield from ((Name(node.at, variable_name(node)), states) for node in waiting)
+            waiting = []
+
+
+def declared_parameters(statement: Parameters) -> Iterator[tuple[int, Parameter]]:
+    """A range also holds for the bare names before it, as states do in `var`."""
+    waiting: list[Name] = []
+    for item in statement.items:
+        with located(at=item.at):
+            parameter = _parameter(item)
+        if isinstance(item.body, Name) and not item.real and item.default is None and item is not statement.items[-1]:
+            waiting.append(item.body)
+            continue
+        yield from ((name.at, replace(parameter, name=name.name, default=None)) for name in waiting)
+        yield item.at, parameter
+        waiting = []
+
+
+def _parameter(item: ParameterItem) -> Parameter:
+    operands, operators = (
+        (item.body.operands, item.body.operators) if isinstance(item.body, Relation) else ((item.body,), ())
+    )
+    names = [(i, operand.name) for i, operand in enumerate(operands) if isinstance(operand, Name)]
+    if len(names) != 1 or not names[0][1] or names[0][1].endswith(")"):
+        raise Error("a parameter is a name and perhaps a range in numbers, as in `param n >= 1` or `param 0 < p < 1`")
+    (place, name), bounds, choices = names[0], [], ()
+    for i, relation in enumerate(operators):
+        other = operands[i if i < place else i + 1]
+        if relation == "in" and isinstance(other, List | Group) and len(other.items) == 2:
+            strict = isinstance(other, Group)
+            bounds += [(True, constant(other.items[0]), strict), (False, constant(other.items[1]), strict)]
+        elif relation == "in" and (choices := tuple(dict.fromkeys(map(constant, members(other))))):
+            continue
+        elif relation[0] in "<>":
+            bounds.append(((relation[0] == ">") == (i >= place), constant(other), len(relation) == 1))
+        else:
+            raise Error("a parameter's range is given with <, <=, >, >=, `in` or `real`", other.at)
+    parameter = Parameter(name, None, None) if bounds or item.real else Parameter(name)
+    for lower, end, strict in bounds:
+        parameter = (
+            replace(parameter, low=end, low_open=strict) if lower else replace(parameter, high=end, high_open=strict)
+        )
+    if not bounds and not all(map(parameter.allows, choices)):
+        parameter = Parameter(name, min(choices), max(choices))
+    if not all(map(parameter.allows, choices)):
+        raise Error(f"a value for {quoted(name)} is outside the range {parameter.range}")
+    return replace(parameter, choices=choices, default=constant(item.default) if item.default else None)
+
+
+class Constants(Context):
+    """The parameters and the named values that a table's entries may hold."""
+
+    def __init__(
+        self, parameters: Mapping[str, Parameter], lets: Mapping[str, Node], names: Mapping[str, Closure]
+    ) -> None:
+        self.ranges, self.lets, self.names = parameters, lets, names
+        self.spellings = {spelled_out(name): name for name in parameters}
+        self.values: dict[str, Value | None] = {}
+
+    def multiplies(self, name: str) -> bool:
+        return spelled_out(name) in self.spellings or name in self.lets or name in self.names
+
+    def name(self, node: Name) -> Value:
+        name = node.name
+        if parameter := self.spellings.get(spelled_out(name)):
+            return symbol(parameter)
+        if name in self.lets:
+            if name not in self.values:
+                self.values[name] = None
+                self.values[name] = self.value(self.lets[name])
+            if (value := self.values[name]) is None:
+                raise Error(f"{quoted(name)} is defined by itself")
+            return value
+        if name in self.names and isinstance(outcome := self.names[name].evaluate()[0], Fraction | RationalFunction):
+            return outcome
+        near = suggestion(name, self.ranges)
+        raise Error(f"{quoted(name)} is not a number or a declared parameter; add `param {quoted(name)}`{near}")
+
+    def call(self, node: Call) -> Value:
+        if node.name in PROBABILITY and (node.name != "p" or node.given or any(map(equation, node.items))):
+            raise Error("an entry cannot hold a probability, only numbers and parameters; to ask, write ==")
+        if len(node.items) == 1 and len(node.name) <= 2 and not node.square:
+            self.name(Name(node.at, node.name))  # most likely q(1 - q), with q undeclared
+        return super().call(node)  # type: ignore[no-any-return]

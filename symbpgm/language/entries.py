@@ -1,0 +1,177 @@
+"""Reading a table as it is written: a list, flat or nested, or labelled rows."""
+
+import itertools
+import math
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from symbpgm.algebra.factor import States, find_state, require_size, state_index
+from symbpgm.algebra.names import assignment_text, quoted
+from symbpgm.algebra.values import ONE, Value, total
+from symbpgm.errors import Error, listing, located, plural
+from symbpgm.language.nodes import Call, Group, List, Name, Node, Nodes, Number, Rows, Set, equation, unbracketed
+from symbpgm.language.shorthand import literal, truth_index
+from symbpgm.language.unparse import state_text
+
+Axes = Mapping[str, States]
+Entries = list[Value | None]  # last variable fastest; None where nothing is given
+Evaluate = Callable[[Node], Value]
+
+
+class Leaf(NamedTuple):
+    """A list or a number, with the labels that lead to it."""
+
+    labels: dict[str, Node]
+    value: Node
+    rest: Sequence[str]  # the variables that it ranges over
+    normalized: bool = False
+
+
+def listed(node: Node) -> Nodes | None:
+    """The items, if the node is a list in any brackets."""
+    return node.items if isinstance(node, List | Set) or (isinstance(node, Group) and len(node.items) > 1) else None
+
+
+def normalized(node: Node) -> Node | None:
+    """What is inside, if the node is normalize(…)."""
+    if isinstance(node, Call) and node.name in ("normalize", "normalise") and node.items and not node.given:
+        return node.items[0] if len(node.items) == 1 else List(node.at, node.items)
+    return None
+
+
+def is_written_out(node: Node) -> bool:
+    """Whether a table's value is a list or rows, and not one number or a formula."""
+    node = unbracketed(normalized(node) or node)
+    return isinstance(node, Rows) or listed(node) is not None
+
+
+def leaves(node: Node, variables: Sequence[str]) -> Iterator[Leaf]:
+    node = unbracketed(node)
+    if not isinstance(node, Rows):
+        inner = normalized(node)
+        yield Leaf({}, inner or node, variables, inner is not None)
+        return
+    for row in node.rows:
+        labels = (listed(row.labels[0]) if len(row.labels) == 1 else None) or row.labels
+        if len(labels) > len(variables):
+            wanted = f"labels for {listing(map(quoted, variables))}" if variables else "one number"
+            raise Error(f"this row has {plural(len(labels), 'label')}, and the table needs {wanted}", row.at)
+        own = _labelled(labels, variables[: len(labels)])
+        for leaf in leaves(row.value, variables[len(labels) :]):
+            yield leaf._replace(labels=own | leaf.labels)
+
+
+def _labelled(labels: Nodes, variables: Sequence[str]) -> dict[str, Node]:
+    """Labels go by position, unless they name their variable, as in `B=1` or `+b`."""
+    found = {}
+    for label, variable in zip(labels, variables, strict=True):
+        if (sides := equation(label)) and isinstance(sides[0], Name):
+            variable, label = sides[0].name, sides[1]
+        elif (said := literal(label)) and not said.bare:
+            variable = next((v for v in variables if said.name in (v, v.lower())), variable)
+        found[variable] = label
+    if found.keys() != set(variables):
+        raise Error(f"this row needs one label each for {listing(map(quoted, variables))}", labels[0].at)
+    return {variable: found[variable] for variable in variables}
+
+
+def label_state(variable: str, label: Node) -> str | bool:
+    """The state that a label mentions, or the truth that it stands for."""
+    said = literal(label)
+    return said.true if said and not said.bare and said.name.lower() == variable.lower() else state_text(label)
+
+
+def position(variable: str, states: States, state: str | bool) -> int:
+    if isinstance(state, bool):
+        return truth_index(variable, states, state)
+    if state.lower() == variable.lower() and find_state(states, state) is None:
+        return truth_index(variable, states, True)
+    return state_index(variable, states, state)
+
+
+def shape_of(node: Node) -> tuple[list[int], list[Node]]:
+    """The lengths of a nested list from the outside in, and its entries."""
+    shape, level = [], [node]
+    while True:
+        inner = [listed(each) for each in level]
+        if all(items is None for items in inner):
+            return shape, level
+        length = len(inner[0] or ())
+        for each, items in zip(level, inner, strict=True):
+            if items is None or len(items) != length or not length:
+                raise Error("the rows of a list must all have the same length, and at least one entry", each.at)
+        shape.append(length)
+        level = [item for items in inner for item in items or ()]
+
+
+def entries_of(node: Node, axes: Axes, evaluate: Evaluate) -> Entries:
+    """The entries that a written table gives."""
+    sizes = [len(states) for states in axes.values()]
+    entries: Entries = [None] * require_size(sizes)
+    for leaf in leaves(node, tuple(axes)):
+        values = _values(leaf, sizes[len(leaf.labels) :], evaluate)
+        start, pairs = 0, []
+        for variable, label in leaf.labels.items():
+            with located(at=label.at):
+                index = position(variable, axes[variable], label_state(variable, label))
+            start = start * len(axes[variable]) + index
+            pairs.append((variable, axes[variable][index]))
+        part = slice(start * len(values), (start + 1) * len(values))
+        if leaf.labels and any(entry is not None for entry in entries[part]):
+            raise Error(f"the row {assignment_text(pairs)} is given twice", next(iter(leaf.labels.values())).at)
+        entries[part] = values
+    return entries
+
+
+def _values(leaf: Leaf, sizes: list[int], evaluate: Evaluate) -> Sequence[Value]:
+    count, node = math.prod(sizes), leaf.value
+    if is_uniform(node):
+        return [ONE / count] * count
+    if isinstance(node, List) and any(map(normalized, node.items)):
+        rest = leaf._replace(rest=leaf.rest[-1:])
+        rows = [
+            _values(rest._replace(value=normalized(row) or row, normalized=bool(normalized(row))), sizes[-1:], evaluate)
+            for row in node.items
+        ]
+        values, shape = [value for row in rows for value in row], [len(rows), *sizes[-1:]]
+    else:
+        shape, items = shape_of(node)
+        values = [item.value if type(item) is Number else evaluate(item) for item in items]
+    if len(values) != count or not _fits(shape, sizes):
+        raise Error(_miscount(leaf, shape, sizes), node.at)
+    return scaled(values, node.at) if leaf.normalized else values
+
+
+def is_uniform(node: Node) -> bool:
+    return isinstance(node, Name | Call) and node.name == "uniform" and not getattr(node, "items", ())
+
+
+def _fits(shape: list[int], sizes: list[int]) -> bool:
+    """Whether each level of nesting ends where a variable does."""
+    return {*itertools.accumulate(shape, operator.mul)} <= {1, *itertools.accumulate(sizes, operator.mul)}
+
+
+def _miscount(leaf: Leaf, shape: list[int], sizes: list[int]) -> str:
+    given = " × ".join(map(str, shape)) or "1"
+    if not leaf.rest:
+        return f"one number is needed here, not {given}"
+    needed = " × ".join(map(str, sizes))
+    mend = "" if shape else f"; for one number a row, name a state, as in P({quoted(leaf.rest[-1])}=… | …)"
+    return f"this needs {needed} entries, for the states of {listing(map(quoted, leaf.rest))}, and has {given}{mend}"
+
+
+def scaled(row: Sequence[Value], at: int) -> list[Value]:
+    mass = total(row)
+    if mass == 0:
+        raise Error("these entries sum to zero, so they cannot be normalised", at)
+    return [entry / mass for entry in row]
+
+
+def whole_table(node: Node, axes: Axes, evaluate: Evaluate) -> list[Value]:
+    """The entries of a table that must give them all."""
+    entries = entries_of(node, axes, evaluate)
+    for states, entry in zip(itertools.product(*axes.values()), entries, strict=True):
+        if entry is None:
+            raise Error(f"the entry for {assignment_text(zip(axes, states, strict=True))} is missing", node.at)
+    return entries  # type: ignore[return-value]

@@ -1,0 +1,243 @@
+"""Answering questions: names, functions and `with`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
+
+from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.names import quoted
+from symbpgm.algebra.signs import Ranges
+from symbpgm.algebra.substitution import substitute
+from symbpgm.algebra.values import Value, parameters_in, symbol
+from symbpgm.errors import DivisionByZero, Error, ImpossibleEvidence, Source, located, suggestion
+from symbpgm.inference.posterior import posterior, require_known
+from symbpgm.inference.query import Query
+from symbpgm.language import functions
+from symbpgm.language.comparison import compare
+from symbpgm.language.events import query_of
+from symbpgm.language.nodes import (
+    PROBABILITY,
+    Call,
+    Choice,
+    Group,
+    Logic,
+    Name,
+    Node,
+    Not,
+    Relation,
+    Set,
+    With,
+    equation,
+)
+from symbpgm.language.quantities import Context
+from symbpgm.language.results import Outcome, Result, Truth, simplest
+from symbpgm.language.unparse import state_text, unparse
+from symbpgm.models.network import Network
+
+NOTHING: Mapping[str, Any] = MappingProxyType({})
+
+
+@dataclass(frozen=True, eq=False)
+class Closure:
+    """A question with the model and the names that it was asked with. `let` gives one a name."""
+
+    node: Node
+    source: Source
+    network: Network
+    names: Mapping[str, Closure]
+    _last: list[tuple[Mapping[str, Value], Outcome, list[Value]]] = field(default_factory=list)
+
+    def evaluate(self, bound: Mapping[str, Value] = NOTHING) -> tuple[Outcome, list[Value]]:
+        """Its outcome with values for parameters, and the conditions on which that rests."""
+        if not self._last or self._last[0][0] != bound:
+            evaluator = Evaluator(self.network, self.names, bound)
+            with located(self.source, self.node.at):
+                self._last[:] = [(bound, evaluator.outcome(self.node), evaluator.conditions)]
+        return self._last[0][1:]
+
+
+class Evaluator(Context):
+    """Evaluates questions about `base`, with the values `bound` in the place of parameters."""
+
+    def __init__(
+        self, base: Network, names: Mapping[str, Closure] = NOTHING, bound: Mapping[str, Value] = NOTHING
+    ) -> None:
+        self.base, self.names, self.bound = base, names, bound
+        self.conditions: list[Value] = []  # what has been computed holds where none of these is zero
+
+    @cached_property
+    def network(self) -> Network:
+        """The network to compute on."""
+        return self.base.bind(self.bound) if self.bound else self.base
+
+    @property
+    def ranges(self) -> Ranges:  # type: ignore[override]
+        return self.base.ranges
+
+    def outcome(self, node: Node) -> Outcome:
+        """What a whole question comes to."""
+        network, result = self.network, self.evaluate(node)
+        if network.missing and not isinstance(result, Result):
+            require_known(network, list(result.cells.flat) if isinstance(result, Factor) else [result])
+        return result  # type: ignore[no-any-return]
+
+    def probability(self, query: Query) -> Value | Factor:
+        value, conditions = posterior(self.network, query)
+        self.conditions += conditions
+        return value
+
+    def multiplies(self, name: str) -> bool:
+        return self.base.parameter_called(name) is not None or name in self.names
+
+    def is_product(self, call: Call) -> bool:
+        """Beside a parameter p, p(X) is still the table of a variable X."""
+        of_variable = call.name in PROBABILITY and call.items and isinstance(first := call.items[0], Name)
+        if of_variable and first.name in self.base.states and not self.multiplies(first.name):  # type: ignore[attr-defined]
+            return False
+        return super().is_product(call)
+
+    def name(self, node: Name) -> Outcome:
+        name = node.name
+        if parameter := self.base.parameter_called(name):
+            return self.bound[parameter] if parameter in self.bound else symbol(parameter)
+        if name in self.names:
+            closure = self.names[name]
+            outcome, conditions = closure.evaluate({k: v for k, v in self.bound.items() if k in closure.network.ranges})
+            self.conditions += conditions
+            return outcome
+        if name in self.base.plain:
+            return self.network.plain[name].table
+        if name in self.base.states:
+            raise Error(f"{quoted(name)} is a variable; ask for its probability, as in P({quoted(name)})")
+        if name in ("true", "false"):
+            return Truth(name == "true")
+        near = suggestion(name, [*self.base.parameters, *self.names, *self.base.plain, *self.base.states])
+        raise Error(f"no parameter or other name {quoted(name)}{near or '; declare a parameter with `param`'}")
+
+    def call(self, node: Call) -> Outcome:
+        if node.name in PROBABILITY and node.items:
+            return self.probability(query_of(self, node.items, node.given))
+        if node.name in self.base.plain:
+            return self._entries(node)
+        if node.square and node.name not in ("E", "Var", "Cov"):
+            return super().call(node)  # type: ignore[no-any-return]
+        return functions.find(node.name)(self, node)
+
+    def _entries(self, call: Call) -> Outcome:
+        """A factor's table as f(A, B), or a part of it as f(A=0, B) or f(0, 1)."""
+        potential = self.network.plain[call.name]
+        named: dict[str, str | None] = {}
+        for item, variable in zip(call.items, potential.scope, strict=False):
+            if (sides := equation(item)) and isinstance(sides[0], Name):
+                named[sides[0].name] = state_text(sides[1])
+            elif isinstance(item, Name) and item.name in potential.states:
+                named[item.name] = None
+            else:
+                named[variable] = state_text(item)
+        if call.given or len(call.items) != len(named) or named.keys() != potential.states.keys():
+            raise Error(f"this factor is {potential.label}; name each of its variables once")
+        return simplest(potential.table.absorb({v: state for v, state in named.items() if state is not None}))
+
+    def other(self, node: Node) -> Outcome:
+        match node:
+            case With():
+                return self._with(node)
+            case Relation():
+                return compare(self, node)
+            case Not(_, operand):
+                return Truth(not self.truth(operand))
+            case Logic(_, operands, operators):
+                truths = list(map(self.truth, operands))
+                return Truth(all(truths) if operators[0] == "and" else any(truths))
+            case Choice(_, chosen, condition, otherwise):
+                return self.evaluate(chosen if self.truth(condition) else otherwise)  # type: ignore[no-any-return]
+            case Group(_, (_, second, *_)):
+                raise Error("this comma is out of place; decimals take a point, and ; separates questions", second.at)
+        return super().other(node)  # type: ignore[no-any-return]
+
+    def truth(self, node: Node) -> bool:
+        result = self.evaluate(node)
+        if not isinstance(result, Truth):
+            raise Error(f"{unparse(node):.60} is not true or false", node.at)
+        return result.holds
+
+    def variables(self, items: Iterable[Node]) -> list[str]:
+        """The variables that some items name, alone or in braces, each once."""
+        found: list[str] = []
+        for item in items:
+            if isinstance(item, Set | Group):
+                found += self.variables(item.items)
+            elif isinstance(item, Name):
+                with located(at=item.at):
+                    self.base.require_variable(item.name)
+                found.append(item.name)
+            else:
+                raise Error(f"a variable's name is needed here, not {unparse(item):.60}", item.at)
+        return list(dict.fromkeys(found))
+
+    def parameter(self, node: Node) -> str:
+        """The parameter that a node names."""
+        if not isinstance(node, Name):
+            raise Error(f"a parameter's name is needed here, not {unparse(node):.60}", node.at)
+        found = self.base.parameter_called(node.name)
+        if found is None:
+            near = suggestion(node.name, self.base.parameters) or "; declare it with `param`"
+            raise Error(f"no parameter {quoted(node.name)}{near}", node.at)
+        return found
+
+    def bindings(self, node: With) -> tuple[dict[str, Value], dict[str, str]]:
+        """The values that `with` gives to parameters, and the states that it gives to variables."""
+        values: dict[str, Value] = {}
+        findings: dict[str, str] = {}
+        for name, value in zip(node.names, node.values, strict=True):
+            observed = isinstance(name, Name) and name.name in self.base.states and not self.multiplies(name.name)
+            key = name.name if observed else self.parameter(name)  # type: ignore[attr-defined]
+            if key in values or key in findings:
+                raise Error(f"{quoted(key)} is given twice", name.at)
+            if observed:
+                findings[key] = state_text(value)
+            else:
+                values[key] = self.value(value)
+        return values, findings
+
+    def given(self, values: Mapping[str, Value]) -> Evaluator:
+        """An evaluator with more values bound, whose conditions count for this one too."""
+        inner = Evaluator(self.base, self.names, {**self.bound, **values})
+        inner.conditions = self.conditions
+        return inner
+
+    def _with(self, node: With) -> Outcome:
+        values, findings = self.bindings(node)
+        inner = self.given(values)
+        try:
+            result = inner.outcome(node.body)  # with values put in first, comparisons and maxima can be decided
+        except DivisionByZero:
+            free = inner.unbound(*values)
+            result = inner.settled(free.evaluate(node.body), free)
+        if findings and not isinstance(result, Factor):
+            name = quoted(next(iter(findings)))
+            raise Error(f"{name} is a variable, and `with` can fix one only in a table; condition on it with |")
+        return simplest(result.absorb(findings)) if isinstance(result, Factor) and findings else result
+
+    def unbound(self, *names: str) -> Evaluator:
+        """An evaluator in which these parameters are symbols again. `settled` gives its results their values."""
+        kept = {k: v for k, v in self.bound.items() if k not in names and not parameters_in(v)}
+        return Evaluator(self.base, self.names, kept)
+
+    def settled(self, result: Outcome, free: Evaluator) -> Outcome:
+        """A result of `free`, with the values put in that only this evaluator has."""
+        values = {name: value for name, value in self.bound.items() if name not in free.bound}
+        self.network  # noqa: B018 (it checks the values)
+        conditions = [substitute(condition, values) for condition in free.conditions] if values else free.conditions
+        if any(condition == 0 for condition in conditions):
+            raise ImpossibleEvidence("with these values the evidence has probability zero")
+        self.conditions += filter(parameters_in, conditions)
+        if not values:
+            return result
+        if isinstance(result, Result):
+            raise DivisionByZero("with these values this divides by zero")
+        return result.subs(values) if isinstance(result, Factor) else substitute(result, values)

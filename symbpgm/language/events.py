@@ -1,0 +1,111 @@
+"""What stands inside P(…), as a query for the engine."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from symbpgm.algebra.factor import Factor, constant, find_state
+from symbpgm.algebra.names import quoted
+from symbpgm.algebra.signs import sign
+from symbpgm.algebra.tensor import array_of
+from symbpgm.errors import Error
+from symbpgm.inference.query import Event, Query
+from symbpgm.language.entries import whole_table
+from symbpgm.language.nodes import PROBABILITY, Call, Group, Logic, Name, Node, Number, Relation, unbracketed
+from symbpgm.language.quantities import Quantities, require_defined
+from symbpgm.models.circuit import Circuit, indicator
+from symbpgm.models.helpers import is_helper
+
+if TYPE_CHECKING:
+    from symbpgm.language.evaluator import Evaluator
+
+_circuits = itertools.count()  # two events in one elimination must not share helper variables
+
+
+def is_probability(node: Node, evaluator: "Evaluator") -> Call | None:
+    """The call, if the node is P(…) and nothing more."""
+    node = unbracketed(node)
+    return node if isinstance(node, Call) and node.name in PROBABILITY and not evaluator.is_product(node) else None
+
+
+def query_of(
+    evaluator: "Evaluator", items: Sequence[Node], given: Sequence[Node] = (), *, ranging: bool = False
+) -> Query:
+    """P(items | given). With `ranging`, even an event's bare name among the items ranges over its states."""
+    targets, event = event_of(evaluator, items, ranging=ranging)
+    observed, intervened, soft = [], [], []
+    for item in conjuncts(given):
+        if isinstance(item, Call) and item.name == "do" and item.items and not item.given:
+            ranged, done = event_of(evaluator, item.items)
+            if done.factors:
+                raise Error("do sets each variable to one state, as in do(X=1)", item.at)
+            intervened += [*ranged, *done.variables]
+            observed += item.items
+        elif isinstance(item, Call) and item.name == "likelihood":
+            soft.append(_likelihood(evaluator, item))
+        else:
+            observed.append(item)
+    conditioning, evidence = event_of(evaluator, observed)
+    return Query(
+        targets, event, conditioning, evidence & Event((), tuple(soft)) if soft else evidence, tuple(intervened)
+    )
+
+
+def conjuncts(items: Sequence[Node]) -> Iterator[Node]:
+    for item in items:
+        if isinstance(item, Group):
+            yield from conjuncts(item.items)
+        elif isinstance(item, Logic) and item.operators[0] == "and":
+            yield from conjuncts(item.operands)
+        else:
+            yield item
+
+
+def quantities_for(evaluator: "Evaluator") -> Quantities:
+    network = evaluator.base
+    return Quantities(evaluator, network.states, Circuit(f"#{next(_circuits)}"), network.events)
+
+
+def event_of(evaluator: "Evaluator", items: Sequence[Node], *, ranging: bool = False) -> tuple[tuple[str, ...], Event]:
+    """The bare variables among some items, and the event that the others make."""
+    states, bare, findings, others = evaluator.base.states, {}, [], []
+    for item in conjuncts(items):
+        if type(item) is Name and item.name in states and (ranging or item.name not in evaluator.base.events):
+            bare[item.name] = None
+        elif finding := _finding(item, evaluator):
+            findings.append(finding)
+        else:
+            others.append(item)
+    if not others:
+        return tuple(bare), Event(tuple(findings))
+    quantities, factors = quantities_for(evaluator), []
+    for item in others:
+        require_defined(truth := quantities.truth(item), item.at)
+        table = truth if isinstance(truth, Factor) else constant(truth)
+        holds = table.cells.ravel().tolist()
+        if len(table.variables) == 1 and sum(holds) == 1 and not is_helper(table.variables[0]):
+            findings.append((table.variables[0], holds.index(True)))
+        else:
+            factors.append(indicator(table))
+    return tuple(bare), Event(tuple(findings), (*quantities.circuit.gates, *factors))
+
+
+def _finding(item: Node, evaluator: "Evaluator") -> tuple[str, int] | None:
+    """`X=x`, which is by far the commonest item, without making a table."""
+    if type(item) is Relation and item.operators == ("=",):
+        left, right = item.operands
+        text = right.name if type(right) is Name else right.text if type(right) is Number else None
+        if type(left) is Name and text is not None and (states := evaluator.base.states.get(left.name)):
+            index = find_state(states, text)
+            return None if index is None else (left.name, index)
+    return None
+
+
+def _likelihood(evaluator: "Evaluator", call: Call) -> Factor:
+    if len(call.items) < 2 or call.given:
+        raise Error("likelihood takes a variable and a weight for each state, as in likelihood(B, [1/5, 4/5])", call.at)
+    states = {variable: evaluator.base.states[variable] for variable in evaluator.variables(call.items[:-1])}
+    weights = whole_table(call.items[-1], states, evaluator.value)
+    if any(sign(weight, evaluator.ranges) == -1 for weight in weights):
+        raise Error(f"a likelihood of {', '.join(map(quoted, states))} is negative", call.items[-1].at)
+    return Factor.of(states, (tuple(states), array_of(weights, [len(own) for own in states.values()])))

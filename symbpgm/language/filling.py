@@ -1,0 +1,152 @@
+"""Putting a table together from its statements, on top of what an earlier model holds of it."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from symbpgm.algebra.factor import Factor, States, require_size
+from symbpgm.algebra.names import quoted
+from symbpgm.algebra.tensor import Cells, aligned, array_of
+from symbpgm.algebra.values import ONE, Value, parameters_in, symbol, total
+from symbpgm.errors import Error, listing, located
+from symbpgm.language.entries import Entries, entries_of, is_uniform, is_written_out, normalized, position, scaled
+from symbpgm.language.formulas import Formulas
+from symbpgm.language.nodes import Node
+from symbpgm.language.tables import Part
+from symbpgm.models.potential import Potential, unknown_row
+from symbpgm.models.states import OTHERS
+from symbpgm.models.validation import row_label
+
+MOST_GAPS = 1000  # entries that an unfinished table may lack
+
+
+def given_cells(blank: Potential, parts: Sequence[Part], formulas: Formulas) -> Cells:
+    """The entries that the parts give, over the scope of `blank`, with None for the others."""
+    shape = [len(states) for states in blank.states.values()]
+    if len(parts) == 1 and tuple(parts[0].free) == blank.scope:
+        return _block(parts[0], formulas)
+    cells = np.full(require_size(shape), None, object).reshape(shape)
+    for part in parts:
+        with located(at=part.statement.at):
+            index = [
+                slice(None) if (s := part.slots[v]) is None else position(v, blank.states[v], s) for v in blank.scope
+            ]
+            free = [variable for variable in blank.scope if part.slots[variable] is None]
+            view, block = cells[(*index, ...)], aligned((tuple(part.free), _block(part, formulas)), free)
+            for place, entry in np.ndenumerate(block):
+                if entry is not None and view[place] is not None:
+                    rest = iter(place)
+                    row = [
+                        states[next(rest) if isinstance(i, slice) else i]
+                        for states, i in zip(blank.states.values(), index, strict=True)
+                    ]
+                    raise Error(f"{blank.entry_label(row)} is given twice")
+                if entry is not None:
+                    view[place] = entry
+    return cells
+
+
+def _block(part: Part, formulas: Formulas) -> Cells:
+    """One statement's entries, over its free variables as written."""
+    value, axes = part.statement.value, {variable: formulas.states[variable] for variable in part.free}
+    assert value is not None
+    shape, inner = [len(states) for states in axes.values()], normalized(value)
+    node: Node = inner or value
+    whole_rows = inner is not None or is_uniform(node)
+    if whole_rows and not set(part.heads) <= axes.keys():
+        raise Error(f"this gives whole rows, so it needs a bare {listing(map(quoted, part.heads))}", value.at)
+    if is_written_out(node) or is_uniform(node):
+        entries = entries_of(node, axes, formulas.number)
+    else:
+        entries = formulas.cells(node, part.free).ravel().tolist()
+    if whole_rows:
+        if None in entries:
+            raise Error("normalize needs every entry of the table", value.at)
+        width = math.prod(len(axes[head]) for head in part.heads) if part.heads else len(entries)
+        entries = [e for i in range(0, len(entries), width) for e in scaled(entries[i : i + width], value.at)]  # type: ignore[arg-type]
+    return array_of(entries, shape)
+
+
+def earlier_cells(old: Potential, blank: Potential, missing: Mapping[str, str]) -> Cells:
+    """An earlier table over the states of `blank`, with None for what it does not give.
+
+    States are matched by name, or by position where they were all renamed.
+    """
+    cells = aligned(old.table.array, blank.scope)
+    if missing:
+        cells = np.frompyfunc(lambda cell: cell if missing.keys().isdisjoint(parameters_in(cell)) else None, 1, 1)(
+            cells
+        )
+    for axis, (variable, states) in enumerate(blank.states.items()):
+        before = old.states[variable]
+        if OTHERS in before or (before != states and (len(before) != len(states) or set(before) & set(states))):
+            places = {state: i for i, state in enumerate(before) if state != OTHERS}
+            padded = np.concatenate([cells, np.full_like(cells.take([0], axis), None)], axis)
+            cells = padded.take([places.get(state, -1) for state in states], axis)
+    return np.asarray(cells, object)
+
+
+def completed(blank: Potential, cells: Cells, earlier: Cells | None, missing: dict[str, str] | None) -> Potential:
+    """The potential with these entries. Gaps are errors, unless there is a `missing` to record their symbols in."""
+    entries: Entries = cells.ravel().tolist()
+    if has_gaps(cells):
+        width = math.prod(len(blank.states[head]) for head in blank.heads)
+        old = [None] * len(entries) if earlier is None else earlier.ravel().tolist()
+        rows = itertools.product(*(blank.states[parent] for parent in blank.parents))
+        gaps = 0
+        for start, labels in zip(range(0, len(entries), width), rows, strict=True):
+            row = entries[start : start + width]
+            if any(entry is None for entry in row):
+                row = _with_remainder(_over(row, old[start : start + width], bool(blank.heads)), bool(blank.heads))
+                gaps += row.count(None)
+                entries[start : start + width] = _with_symbols(
+                    blank, labels, row, missing if gaps <= MOST_GAPS else None
+                )
+    table = Factor.of(blank.states, (blank.scope, array_of(entries, cells.shape)))
+    return Potential(blank.states, blank.heads, (table,), blank.name, blank.rule)
+
+
+def has_gaps(cells: Cells) -> bool:
+    return any(entry is None for entry in cells.flat)
+
+
+def _known(row: Entries) -> list[Value]:
+    return [entry for entry in row if entry is not None]
+
+
+def _over(new: Entries, old: Entries, conditional: bool) -> Entries:
+    """New entries over old ones. The rest of a finished row is scaled in proportion, or evenly if it is all zero."""
+    rest = [before for after, before in zip(new, old, strict=True) if after is None]
+    if conditional and _known(new) and len(_known(old)) == len(old):
+        left, mass = 1 - total(_known(new)), total(_known(rest))
+        rest = [left / len(rest) if mass == 0 else entry * left / mass for entry in _known(rest)]
+    others = iter(rest)
+    return [next(others) if entry is None else entry for entry in new]
+
+
+def _with_remainder(row: Entries, conditional: bool) -> Entries:
+    known = _known(row)
+    if not conditional or len(known) == len(row):
+        return row
+    left = 1 - total(known)
+    return [left if entry is None else entry for entry in row] if len(known) == len(row) - 1 or left == 0 else row
+
+
+def _with_symbols(blank: Potential, parents: States, row: Entries, missing: dict[str, str] | None) -> Entries:
+    heads = itertools.product(*(blank.states[head] for head in blank.heads))
+    labels = [blank.entry_label(parents + own) for own, entry in zip(heads, row, strict=True) if entry is None]
+    if not labels:
+        return row
+    if not blank.heads:
+        message = f"the entry {labels[0]} is missing"
+    elif len(labels) == len(row):
+        message = f"the row {row_label(blank.heads, list(zip(blank.parents, parents, strict=True)))} is missing"
+    else:
+        message = f"the entries {listing(labels)} are missing; only one in a row can be left to take the remainder"
+    if missing is None:
+        raise Error(message)
+    missing.update(dict.fromkeys(labels, message))
+    symbols = iter(unknown_row(labels, ONE - total(_known(row))) if blank.heads else [symbol(labels[0])])
+    return [next(symbols) if entry is None else entry for entry in row]

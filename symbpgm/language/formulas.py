@@ -1,0 +1,194 @@
+"""Tables that are given by a rule: a formula, `:=`, noisy-OR or noisy-MAX."""
+
+import math
+from collections.abc import Collection, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from symbpgm.algebra.decimals import as_number, plain
+from symbpgm.algebra.factor import Factor, States, checked_states, constant, require_size, state_index
+from symbpgm.algebra.names import quoted
+from symbpgm.algebra.tensor import Cells, aligned, array_of
+from symbpgm.algebra.values import ONE, ZERO, Value
+from symbpgm.errors import Error, listing, located, plural
+from symbpgm.language.declarations import Constants
+from symbpgm.language.entries import listed, position, shape_of, whole_table
+from symbpgm.language.functions import options
+from symbpgm.language.indices import members
+from symbpgm.language.nodes import Call, Name, Node, walk
+from symbpgm.language.quantities import Quantities, require_defined
+from symbpgm.language.shorthand import true_index
+from symbpgm.language.tables import Part, mentioned
+from symbpgm.language.unparse import state_text, unparse
+from symbpgm.models.circuit import Circuit, gate, quantity_of
+from symbpgm.models.noisy import NoisyMax
+from symbpgm.models.potential import Potential
+from symbpgm.models.states import BINARY
+
+WHOLE = 4096  # cells; a larger table is kept as a chain of small ones
+
+
+class Formulas:
+    """Builds tables from rules, over the `states` known so far."""
+
+    def __init__(self, constants: Constants, states: Mapping[str, States], events: Collection[str]) -> None:
+        self.constants, self.states, self.events = constants, states, events
+        self.number = Quantities(constants, {}, Circuit(""), formula=True).value
+
+    def _quantities(self, variables: Collection[str], owner: str, *, whole: bool) -> Quantities:
+        own = {variable: self.states[variable] for variable in variables}
+        small = whole or math.prod(map(len, own.values())) <= WHOLE
+        circuit = Circuit(owner, math.prod(map(len, own.values()))) if small else Circuit(owner)
+        return Quantities(self.constants, own, circuit, self.events, formula=True)
+
+    def _evaluated(self, node: Node, quantities: Quantities) -> Factor:
+        for name in mentioned(node, self.states):
+            if (
+                name not in quantities.states
+                and not self.constants.knows(name)
+                and not self._is_state(name, quantities)
+            ):
+                raise Error(
+                    f"a table's formula can hold only the variables that range in it, and not {quoted(name)}", node.at
+                )
+        require_defined(result := quantities.operand(node), node.at)
+        return result if isinstance(result, Factor) else constant(result)
+
+    @staticmethod
+    def _is_state(name: str, quantities: Quantities) -> bool:
+        return any(name in states for states in quantities.states.values())
+
+    def cells(self, node: Node, variables: list[str]) -> Cells:
+        """A formula's value in every state of the variables."""
+        require_size(shape := [len(self.states[variable]) for variable in variables])
+        table = self._evaluated(node, self._quantities(variables, "", whole=True))
+        return np.broadcast_to(aligned(table.array, variables), shape)
+
+    def decomposed(self, part: Part, name: str) -> Potential | None:
+        """A large table as a chain of small ones, if it is a plain factor or gives one of its head's two states."""
+        node, fixed = part.statement.value, [v for v, state in part.slots.items() if state is not None]
+        two_states = len(part.heads) == 1 and len(self.states[part.heads[0]]) == 2
+        if node is None or fixed != list(part.heads) or (part.heads and not two_states):
+            return None
+        if math.prod(len(self.states[variable]) for variable in part.slots) <= WHOLE:
+            return None
+        quantities = self._quantities(part.free, f"{name}({part.heads})", whole=False)
+        table = self._evaluated(node, quantities)
+        for head in part.heads:
+            index = position(head, self.states[head], part.slots[head] or False)
+            given = quantity_of(head, self.states[head], [i == index for i in range(2)])
+            table = table.combine(given, lambda chance, chosen: chance if chosen else 1 - chance)
+        return self._potential(part, (*quantities.circuit.gates, table), name)
+
+    def _potential(self, part: Part, factors: tuple[Factor, ...], name: str = "") -> Potential:
+        states = {variable: self.states[variable] for variable in part.slots}
+        if len(factors) == 1 and factors[0].states.keys() == states.keys():
+            factors = (factors[0].transposed(tuple(states)),)
+        return Potential(states, part.heads, factors, name, self.rule_text(part))
+
+    def rule_text(self, part: Part) -> str | None:
+        """The statement, unless it needs a named value and so could not stand alone."""
+        names = {node.name for node in walk(part.statement) if isinstance(node, Name | Call)}
+        alone = names.isdisjoint(self.constants.lets) and names.isdisjoint(self.constants.names)
+        return unparse(part.statement) if alone else None
+
+    def function(self, part: Part) -> tuple[Factor, Circuit]:
+        """What the right side of `:=` comes to, and the gates of its helper variables."""
+        node, head = part.statement.value, part.heads[0]
+        assert node is not None
+        quantities = self._quantities(list(part.slots)[:-1], head, whole=False)
+        require_defined(result := quantities.branch(node), node.at)
+        return result if isinstance(result, Factor) else constant(result), quantities.circuit
+
+    def range_of(self, part: Part) -> States:
+        """The states of a deterministic variable that was not declared."""
+        with located(at=part.statement.at):
+            values = list(dict.fromkeys(self.function(part)[0].cells.flat))
+            if all(type(value) is bool for value in values):
+                return BINARY
+            if len(part.slots) == 1 and isinstance(values[0], str):
+                raise Error(f"no variable {quoted(values[0])}")
+            texts = list(map(_state_of, values))
+            if all(as_number(text) is not None for text in texts):
+                texts.sort(key=lambda text: as_number(text) or 0)
+            return checked_states(part.heads[0], dict.fromkeys(texts))
+
+    def deterministic(self, part: Part) -> Potential:
+        (result, circuit), head = self.function(part), part.heads[0]
+        states = self.states[head]
+        indices = {value: _index_of(head, states, value) for value in dict.fromkeys(result.cells.flat)}
+        table = gate(result.map(indices.__getitem__), head, states, range(len(states)))
+        return self._potential(part, (*circuit.gates, table))
+
+    def noisy(self, part: Part, call: Call) -> Potential:
+        parents = [variable for variable in part.slots if variable not in part.heads]
+        if len(part.heads) != 1 or any(part.slots[parent] is not None for parent in parents):
+            raise Error(f"{call.name} gives a whole table, as in P(Y=1 | A, B) = noisy_or(0.8, 0.6)", call.at)
+        items, named = options(call, ["leak"] if call.name == "noisy_or" else ["leak", "order"])
+        if call.name == "noisy_or" and len(items) == 1:
+            items = list(listed(items[0]) or items)
+        if len(items) != len(parents):
+            count = plural(len(parents), "value")
+            raise Error(f"{call.name} needs {count}, one each for {listing(parents)}, not {len(items)}", call.at)
+        build = self._noisy_or if call.name == "noisy_or" else self._noisy_max
+        with located(at=call.at):
+            return Potential.noisy_max(build(part, dict(zip(parents, items, strict=True)), named))
+
+    def _noisy_or(self, part: Part, causes: dict[str, Node], named: dict[str, Node]) -> NoisyMax:
+        head = part.heads[0]
+        states, said = self.states[head], part.slots[head]
+        true = true_index(head, states)
+        if len(states) != 2 or (said is not None and position(head, states, said) != true):
+            raise Error(f"noisy_or gives the chance that {quoted(head)} is true, of two states; see also noisy_max")
+
+        def row(node: Node | None) -> list[Value]:
+            chance = self.number(node) if node else ZERO
+            return [1 - chance, chance] if true else [chance, 1 - chance]
+
+        tables = tuple(self._if_true(parent, head, row(node), row(None)) for parent, node in causes.items())
+        return NoisyMax(tables, self._table([head], row(named.get("leak"))), (1 - true, true))
+
+    def _noisy_max(self, part: Part, causes: dict[str, Node], named: dict[str, Node]) -> NoisyMax:
+        head = part.heads[0]
+        states = self.states[head]
+        order = (
+            [state_index(head, states, state_text(n)) for n in members(named["order"])]
+            if "order" in named
+            else range(len(states))
+        )
+        if part.slots[head] is not None or sorted(order) != list(range(len(states))):
+            raise Error(f"noisy_max needs a bare {quoted(head)}, and in `order` each of its states once, weakest first")
+        nothing = [ONE if i == order[0] else ZERO for i in range(len(states))]
+
+        def read(node: Node, *variables: str) -> list[Value]:
+            return whole_table(node, {variable: self.states[variable] for variable in variables}, self.number)
+
+        tables = tuple(
+            self._if_true(parent, head, read(node, head), nothing)
+            if listed(node) and shape_of(node)[0] == [len(states)]
+            else self._table([parent, head], read(node, parent, head))
+            for parent, node in causes.items()
+        )
+        return NoisyMax(
+            tables, self._table([head], read(named["leak"], head) if "leak" in named else nothing), tuple(order)
+        )
+
+    def _if_true(self, parent: str, head: str, row: list[Value], otherwise: list[Value]) -> Factor:
+        true = true_index(parent, self.states[parent])
+        rows = [row if i == true else otherwise for i in range(len(self.states[parent]))]
+        return self._table([parent, head], [entry for each in rows for entry in each])
+
+    def _table(self, scope: list[str], entries: list[Value]) -> Factor:
+        return Factor.of(self.states, (tuple(scope), array_of(entries, [len(self.states[v]) for v in scope])))
+
+
+def _state_of(value: Any) -> str:
+    if isinstance(value, str | bool | Fraction):
+        return value if isinstance(value, str) else plain(Fraction(value))
+    raise Error("a state cannot depend on a parameter, or be irrational")
+
+
+def _index_of(variable: str, states: States, value: Any) -> int:
+    return position(variable, states, value if type(value) is bool else _state_of(value))

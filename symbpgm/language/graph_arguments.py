@@ -1,0 +1,42 @@
+"""The arguments that questions about structure share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbpgm.graphs.graph import Graph
+from symbpgm.language.evaluator import Evaluator
+from symbpgm.language.events import conjuncts
+from symbpgm.language.graph_results import Converted
+from symbpgm.language.nodes import Call, List, Name, Node, Set
+from symbpgm.models.network import Network
+from symbpgm.models.structure import graph_of
+
+CONVERSIONS = ("factor_graph", "markov_network", "moralize", "moralise")
+
+
+def subject(evaluator: Evaluator, call: Call) -> tuple[Network, Call]:
+    """The model itself, or a conversion of it that stands first, as in cliques(factor_graph()); and the call's rest."""
+    first = call.items[0] if call.items else None
+    named = isinstance(first, Name) and first.name in evaluator.names and first.name not in evaluator.base.states
+    if first is not None and (named or (isinstance(first, Call) and first.name in CONVERSIONS)):
+        result = evaluator.evaluate(first)
+        if isinstance(result, Converted):
+            return result.conversion.network, replace(call, items=call.items[1:])
+    return evaluator.network, call
+
+
+def subject_graph(evaluator: Evaluator, call: Call) -> tuple[Graph, Call]:
+    network, call = subject(evaluator, call)
+    return graph_of(network), call
+
+
+def unbraced(items: Sequence[Node]) -> list[Node]:
+    """The items, with those in braces or brackets taken out of them."""
+    return [
+        part for item in conjuncts(items) for part in (unbraced(item.items) if isinstance(item, Set | List) else [item])
+    ]
+
+
+def listed_variables(evaluator: Evaluator, items: Sequence[Node]) -> list[str]:
+    """Variables in their order, and twice if they were named twice."""
+    return [name for item in unbraced(items) for name in evaluator.variables([item])]

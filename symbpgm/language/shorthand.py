@@ -1,0 +1,62 @@
+"""Course shorthand: `+b` and `b` say that B is true, and `-b` and `¬b` that it is false."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from symbpgm.algebra.factor import States
+from symbpgm.algebra.names import quoted
+from symbpgm.errors import Error, listing
+from symbpgm.language.nodes import Name, Node, Not, Signed, unbracketed
+from symbpgm.models.states import true_state
+
+
+class Literal(NamedTuple):
+    name: str
+    true: bool
+    bare: bool  # without a sign
+
+
+def literal(node: Node) -> Literal | None:
+    match unbracketed(node):
+        case Name(_, name):
+            return Literal(name, True, True)
+        case Signed(_, sign, Name(_, name)):
+            return Literal(name, sign == "+", False)
+        case Not(_, Name(_, name)):
+            return Literal(name, False, False)
+    return None
+
+
+def capitalized(name: str) -> str:
+    return name[:1].upper() + name[1:]
+
+
+def meant(name: str, variables: Collection[str]) -> str | None:
+    """The variable with this name, or else the one that it spells in lower case."""
+    if name in variables or not name[:1].islower():
+        return name if name in variables else None
+    for spelling in (capitalized(name), name.upper()):
+        if spelling in variables:
+            return spelling
+    return None
+
+
+def meant_in_any_case(name: str, variables: Iterable[str]) -> str | None:
+    """As `meant`, for names such as WetGrass. It looks at every variable."""
+    found = [variable for variable in variables if variable.lower() == name]
+    if len(found) > 1:
+        raise Error(f"{quoted(name)} could stand for {listing(map(quoted, found), 'or')}; write the name in full")
+    return found[0] if found else None
+
+
+def true_index(variable: str, states: States) -> int:
+    """Some courses call the states themselves +b and -b."""
+    signed = f"+{variable}".lower()
+    return states.index(signed) if signed in states else true_state(variable, states)
+
+
+def truth_index(variable: str, states: States, true: bool) -> int:
+    index = true_index(variable, states)
+    if not true and len(states) != 2:
+        raise Error(f"{quoted(variable)} has {len(states)} states, so false names no single one; name the state")
+    return index if true else 1 - index

@@ -1,0 +1,203 @@
+"""The statements that give tables, gathered by the table that they belong to. No states or numbers are needed yet."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from symbpgm.algebra.factor import States
+from symbpgm.algebra.names import quoted
+from symbpgm.errors import Error, listing
+from symbpgm.language.declarations import variable_name
+from symbpgm.language.entries import is_uniform, is_written_out, leaves, listed, normalized
+from symbpgm.language.events import conjuncts
+from symbpgm.language.nodes import Call, Definition, Deterministic, Name, Node, equation, walk
+from symbpgm.language.shorthand import capitalized, literal, meant
+from symbpgm.language.unparse import state_text, unparse
+from symbpgm.models.potential import probability_text
+from symbpgm.models.states import EVENT
+
+Slots = dict[str, str | bool | None]  # a state's text, a truth, or None where the variable ranges
+NOISY = ("noisy_or", "noisy_max")
+
+
+@dataclass(slots=True)
+class Part:
+    """What one statement gives of a table."""
+
+    statement: Definition | Deterministic
+    slots: Slots  # the parents as written, and then the heads
+    heads: tuple[str, ...]
+
+    @property
+    def free(self) -> list[str]:
+        return [variable for variable, state in self.slots.items() if state is None]
+
+    @property
+    def rule(self) -> Call | None:
+        value = self.statement.value
+        return value if isinstance(value, Call) and value.name in NOISY else None
+
+
+@dataclass(slots=True)
+class Table:
+    name: str  # of a plain factor
+    parts: list[Part] = field(default_factory=list)
+
+    @property
+    def scope(self) -> tuple[str, ...]:
+        return tuple(self.parts[0].slots)
+
+    @property
+    def heads(self) -> tuple[str, ...]:
+        return self.parts[0].heads
+
+    @property
+    def at(self) -> int:
+        return self.parts[0].statement.at
+
+
+def mentioned(node: Node, variables: Collection[str]) -> list[str]:
+    """The variables whose names stand in a formula."""
+    names = (part.name for part in walk(node) if isinstance(part, Name))
+    return list(dict.fromkeys(name for name in names if name in variables))
+
+
+def gather(
+    statements: Iterable[Definition | Deterministic],
+    known: Collection[str],
+    fixed: Mapping[str, States],
+    events: set[str],
+) -> list[Table]:
+    """`known` are the variables named elsewhere, and `fixed` the states that are settled. New events join `events`."""
+    statements = list(statements)
+    variables = _variables(statements, known)
+    parts = [_part(statement, variables) for statement in statements]
+    for part in parts:
+        if _makes_event(part, fixed):
+            events.add(part.heads[0])
+            part.slots[part.heads[0]] = True
+    owned = {head for part in parts for head in part.heads}
+    tables: dict[object, Table] = {}
+    for part in parts:
+        _settle_bare_parents(part, events, lambda variable: variable not in owned and variable not in fixed)
+        name = "" if part.heads else part.statement.target.name  # type: ignore[attr-defined]
+        table = tables.setdefault(frozenset(part.heads) or name, Table(name))
+        table.parts.append(part)
+        _require_same_table(table, part)
+    return list(tables.values())
+
+
+def _variables(statements: list[Definition | Deterministic], known: Collection[str]) -> set[str]:
+    """Every variable. A name in lower case is one only if it cannot be shorthand for another."""
+    variables, doubtful = set(known), []
+    for statement in statements:
+        if isinstance(statement, Deterministic):
+            variables.add(variable_name(statement.target))
+            continue
+        call, written = statement.target, statement.value is None or is_written_out(statement.value)
+        for item in conjuncts(call.items + call.given):
+            said = literal(item)
+            if said is None:
+                variables.add(variable_name(sides[0]) if (sides := equation(item)) else _refuse(item))
+            elif not said.name[:1].islower() or (said.bare and (statement.plain or (written and item in call.items))):
+                variables.add(said.name)
+            else:
+                doubtful.append((said.name, said.bare or not unparse(item).startswith(("+", "-"))))
+    for name, as_written in sorted(doubtful, key=lambda pair: not pair[1]):
+        if meant(name, variables) is None:
+            variables.add(name if as_written else capitalized(name))
+    return variables
+
+
+def _refuse(item: Node) -> str:
+    if isinstance(item, Call) and item.square:
+        return variable_name(item)
+    raise Error(
+        f"a table is defined by variables and single states, as in P(A=1 | B); not {unparse(item):.60}", item.at
+    )
+
+
+def _part(statement: Definition | Deterministic, variables: Collection[str]) -> Part:
+    if isinstance(statement, Deterministic):
+        head = variable_name(statement.target)
+        parents = mentioned(statement.value, variables)
+        if head in parents:
+            raise Error(f"{quoted(head)} is defined by itself, which is a cycle", statement.at)
+        return Part(statement, dict.fromkeys([*parents, head]), (head,))
+    slots: Slots = {}
+    given = list(conjuncts(statement.target.given))
+    for item in (*given, *conjuncts(statement.target.items)):
+        state: str | bool | None
+        if said := literal(item):
+            variable = meant(said.name, variables) or said.name
+            state = None if said.bare and variable == said.name else said.true
+        else:
+            left, right = equation(item) or (item, item)
+            variable, state = variable_name(left), state_text(right)
+        if variable in slots:
+            raise Error(f"{quoted(variable)} stands twice in this table", item.at)
+        slots[variable_name(Name(item.at, variable))] = state
+    return Part(statement, slots, () if statement.plain else tuple(slots)[len(given) :])
+
+
+def _is_formula(part: Part) -> bool:
+    value = part.statement.value
+    if not isinstance(part.statement, Definition) or value is None or part.rule:
+        return False
+    return not is_written_out(value) and not is_uniform(value)
+
+
+def _makes_event(part: Part, fixed: Mapping[str, States]) -> bool:
+    """Whether a bare name is given one number, or one number for each row."""
+    if len(part.heads) != 1 or part.slots[head := part.heads[0]] is not None:
+        return False
+    value = part.statement.value
+    if (
+        isinstance(part.statement, Deterministic)
+        or value is None
+        or part.rule
+        or is_uniform(value)
+        or normalized(value)
+    ):
+        return False
+    if head in fixed and sorted(map(str.lower, fixed[head])) != list(EVENT):
+        return False
+    if _is_formula(part):
+        return not mentioned(value, [head])
+    leaf = next(leaves(value, part.free))
+    return (
+        list(leaf.rest) == [head] and listed(leaf.value) is None and not leaf.normalized and not is_uniform(leaf.value)
+    )
+
+
+def _settle_bare_parents(part: Part, events: set[str], is_new: Callable[[str], bool]) -> None:
+    """Beside one number, a bare event means that it is true."""
+    if not part.heads or not _is_formula(part) or part.statement.value is None:
+        return
+    used = mentioned(part.statement.value, part.slots)
+    for variable in part.free:
+        if variable in used or (variable in part.heads and (len(part.heads) == 1 or variable not in events)):
+            continue
+        if variable in events or (not used and is_new(variable)):
+            events.add(variable)
+            part.slots[variable] = True
+        elif not used:
+            name = quoted(variable)
+            mend = f"name a state, as in {name}=…, or give a row for each, as in {{…: 0.9; …: 0.1}}"
+            raise Error(f"{name} is not an event, so one number is not enough; {mend}", part.statement.at)
+
+
+def _require_same_table(table: Table, part: Part) -> None:
+    first, at = table.parts[0], part.statement.at
+    subject = f"the factor {quoted(table.name)}" if table.name else listing(map(quoted, table.heads))
+    if part.slots.keys() != first.slots.keys():
+        labels = [_label(each) for each in (first, part)]
+        mend = "each entry must name the same variables"
+        raise Error(f"{subject} is given a table twice, as {labels[0]} and as {labels[1]}; {mend}", at)
+    whole = (isinstance(p.statement, Deterministic) or p.statement.value is None or p.rule for p in (first, part))
+    if part is not first and any(whole):
+        raise Error(f"{subject} is given twice", at)
+
+
+def _label(part: Part) -> str:
+    parents = ", ".join(quoted(variable) for variable in part.slots if variable not in part.heads)
+    return probability_text(", ".join(map(quoted, part.heads)), parents) if part.heads else f"({parents})"
