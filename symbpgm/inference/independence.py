@@ -53,6 +53,7 @@ class Witness:
     left_alone: Value
     right_alone: Value
     point: Mapping[str, Fraction]  # the values that parameters were given
+    made_up: bool = False  # whether tables without numbers were given some
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,8 @@ def independence(network: Network, claim: Claim) -> Independence:
     if drawn.holds and not evidence:
         return Independence(Basis.GRAPH, drawn)
     relevant = unpruned(network, [*claim.left.mentioned, *claim.right.mentioned, *claim.given.mentioned])
-    generic = bool(relevant) and not any(potential.has_numbers for potential in relevant) and not evidence.factors
+    numbers = any(potential.has_numbers for potential in relevant)
+    generic = bool(relevant) and not (numbers or evidence.factors or network.missing)
     if generic and len(set(evidence.findings)) > len(dict(evidence.findings)):
         raise impossible(evidence)
     found = flow(network, claim)
@@ -88,7 +90,8 @@ def independence(network: Network, claim: Claim) -> Independence:
     for specimen, point in _specimens(network, relevant):
         with suppress(ImpossibleEvidence):
             if witness := _search(specimen, claim, found):
-                return Independence(Basis.WITNESS, drawn, replace(witness, point=point))
+                made_up = not all(potential.has_numbers for potential in relevant)
+                return Independence(Basis.WITNESS, drawn, replace(witness, point=point, made_up=made_up))
     if witness := _search(network, claim, found):
         return Independence(Basis.WITNESS, drawn, witness)
     numeric = all(potential.has_numbers and not potential.parameters for potential in relevant)
@@ -156,7 +159,7 @@ def _specimens(network: Network, relevant: Sequence[Potential]) -> Iterator[tupl
     """A few copies of a symbolic network with numbers put in. They refute most false claims without any algebra."""
     used = set[str]().union(*(potential.parameters for potential in relevant))
     names = [name for name in network.parameters if name in used]
-    blank = {potential for potential in relevant if not potential.has_numbers}
+    blank = {potential for potential in relevant if not potential.has_numbers and not network.missing}
     points = {tuple(point.values()): point for point in sample_points(names, network.parameters, 12)}
     rng = random.Random(0)
     for point in points.values() if names or blank else ():

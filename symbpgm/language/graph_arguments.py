@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbpgm.graphs.graph import Graph
+from symbpgm.inference.claims import Side
 from symbpgm.language.evaluator import Evaluator
-from symbpgm.language.events import conjuncts
+from symbpgm.language.events import conjuncts, query_of
 from symbpgm.language.graph_results import Converted
 from symbpgm.language.nodes import Call, List, Name, Node, Set
 from symbpgm.models.network import Network
@@ -40,3 +41,19 @@ def unbraced(items: Sequence[Node]) -> list[Node]:
 def listed_variables(evaluator: Evaluator, items: Sequence[Node]) -> list[str]:
     """Variables in their order, and twice if they were named twice."""
     return [name for item in unbraced(items) for name in evaluator.variables([item])]
+
+
+def _is_variable(evaluator: Evaluator, item: Node) -> bool:
+    """Here even an event's bare name stands for the variable, and not for its being true."""
+    return isinstance(item, Name) and item.name in evaluator.base.states
+
+
+def events_among(evaluator: Evaluator, items: Sequence[Node]) -> list[Node]:
+    return [item for item in unbraced(items) if not _is_variable(evaluator, item)]
+
+
+def condition_of(evaluator: Evaluator, network: Network, items: Sequence[Node]) -> tuple[Network, Side]:
+    """The network without the arrows that `do` cuts, and what stands after the |."""
+    bare = evaluator.variables(item for item in unbraced(items) if _is_variable(evaluator, item))
+    query = query_of(evaluator, (), events_among(evaluator, items))
+    return network.with_flat_priors(query.intervened), Side(tuple(dict.fromkeys([*bare, *query.given])), query.evidence)

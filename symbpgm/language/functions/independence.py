@@ -1,0 +1,103 @@
+"""Independence in the distribution."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from symbpgm.algebra.names import assignment_text
+from symbpgm.algebra.tables import decimal_of, exact_text
+from symbpgm.algebra.values import Value
+from symbpgm.errors import listing
+from symbpgm.inference.claims import Claim, Side
+from symbpgm.inference.independence import Assignment, Basis, Witness, independence
+from symbpgm.language.comparison import point_text
+from symbpgm.language.evaluator import Evaluator
+from symbpgm.language.events import event_of
+from symbpgm.language.functions import Function, arguments
+from symbpgm.language.graph_arguments import condition_of, events_among, unbraced
+from symbpgm.language.graph_results import Separated, separation_json
+from symbpgm.language.nodes import Call, Node
+from symbpgm.language.results import Outcome
+from symbpgm.language.unparse import unparse
+from symbpgm.models.network import Network
+from symbpgm.models.potential import probability_text
+
+_LONG = 40  # characters of an exact value, past which a reason gives its decimal
+_MOST_CONDITIONS = 30  # that a reason spells out
+_REASONS = {
+    Basis.TABLES: "for any numbers in these tables, though the edges alone do not show it",
+    Basis.PARAMETERS: "for all values of the parameters, though the graph does not imply it",
+    Basis.NUMBERS: "for these numbers only; the graph does not imply it",
+}
+
+
+def claim_of(evaluator: Evaluator, call: Call) -> tuple[Network, Claim]:
+    """What `A ⊥ B | C` claims, and of which network: after `do`, that has lost some arrows."""
+    items = arguments(call, 2, 2, given=True)
+    left, right = (Side(*event_of(evaluator, unbraced([item]), ranging=True)) for item in items)
+    network, condition = condition_of(evaluator, evaluator.network, call.given)
+    return network, Claim(left, right, condition)
+
+
+def independent(evaluator: Evaluator, call: Call) -> Separated:
+    """I(A, B | C)
+
+    Whether A ⊥ B | C holds in the distribution, and whether the graph or only the numbers make it so.
+    """
+    network, claim = claim_of(evaluator, call)
+    found = independence(network, claim)
+    data: dict[str, Any] = {"basis": found.basis.name.lower(), **separation_json(found.separation)}
+    if witness := found.witness:
+        values = {name: exact_text(getattr(witness, name)) for name in ("both", "left_alone", "right_alone")}
+        point = {name: exact_text(value) for name, value in witness.point.items()}
+        data["witness"] = {"assignment": dict(witness.left + witness.right + witness.given), **values, "with": point}
+        reason = _witness_text(evaluator, call, witness)
+    elif found.basis is Basis.GRAPH:
+        reason = f"implied by the graph, in which {found.separation.reason}"
+    elif found.basis is Basis.TRAIL:
+        reason = f"almost all tables make them dependent, since {found.separation.reason}"
+    else:
+        reason = _REASONS[found.basis]
+    return Separated(found.holds, reason, data, separation=found.separation, independence=found)
+
+
+def dependent(evaluator: Evaluator, call: Call) -> Outcome:
+    """A ⊥̸ B | C
+
+    The opposite of ⊥.
+    """
+    result = independent(evaluator, call)
+    return replace(result, holds=not result.holds, reason="they are independent, " * result.holds + result.reason)
+
+
+def _witness_text(evaluator: Evaluator, call: Call, witness: Witness) -> str:
+    def text(assignment: Assignment, items: Sequence[Node]) -> str:
+        parts = [*(assignment_text([pair]) for pair in assignment), *map(unparse, events_among(evaluator, items))]
+        return ", ".join(parts if len(parts) <= _MOST_CONDITIONS else [*parts[:_MOST_CONDITIONS], "…"])
+
+    a, b, given = (
+        text(witness.left, call.items[:1]),
+        text(witness.right, call.items[1:]),
+        text(witness.given, call.given),
+    )
+    both, product = _told_apart(witness.both, witness.left_alone * witness.right_alone)
+    separately = f"{probability_text(a, given)} {probability_text(b, given)}"
+    settings = [point_text(witness.point)] * bool(witness.point) + [
+        "some numbers in the tables that have none"
+    ] * witness.made_up
+    return f"{probability_text(f'{a}, {b}', given)} {both}, but {separately} {product}" + (
+        f", with {listing(settings)}" if settings else ""
+    )
+
+
+def _told_apart(first: Value, second: Value) -> list[str]:
+    """Two different values as `= 9/35`, or if they are long as `≈ 0.2571`, with as many digits as it takes."""
+    exact = [exact_text(value, shorten=True) for value in (first, second)]
+    for digits in (4, 8, 16, 32) if max(map(len, exact)) > _LONG else ():
+        a, b = decimal_of(first, digits), decimal_of(second, digits)
+        if a and b and a[0] != b[0]:
+            return [f"{'≈='[is_exact]} {text}" for text, is_exact in (a, b)]
+    return [f"= {text}" for text in exact]
+
+
+FUNCTIONS: dict[str, Function] = {"⊥": independent, "I": independent, "independent": independent, "⊥̸": dependent}
