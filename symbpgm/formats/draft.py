@@ -1,5 +1,6 @@
 """A Bayesian network as a reader finds it, piece by piece, with the checks that all formats share."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
@@ -18,6 +19,7 @@ from symbpgm.models.validation import row_label
 
 SLACK = Fraction(1, 100)  # how far from 1 a rounded row may sum
 _MOST_NAMED = 500
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class Draft:
@@ -40,6 +42,8 @@ class Draft:
         except Error as error:
             error.at = at
             raise
+        if not variable or _CONTROL.search("".join((variable, *self.states[variable]))):
+            raise Error("a variable needs a name, and no name or state can hold a line break or control character", at)
         self._declared_at[variable] = at
 
     def shape(self, scope: Sequence[str], at: int | None) -> list[int]:
