@@ -29,3 +29,10 @@ __all__ = [
     "load",
     "parse",
 ]
+
+
+def load_ipython_extension(ipython: object) -> None:
+    """`%load_ext symbpgm` gives notebooks the cell magic `%%symbpgm`."""
+    from symbpgm.shell.magic import register
+
+    register(ipython)

@@ -73,7 +73,7 @@ def _from_sympy(given: Any) -> Value:
         case "Add":
             return total(map(exact, given.args))
         case "Mul":
-            return math.prod(map(exact, given.args), start=ONE)  # type: ignore[arg-type]
+            return math.prod(map(exact, given.args), start=ONE)
         case "Pow":
             return power(*map(exact, given.args))
         case "exp" | "Exp1":

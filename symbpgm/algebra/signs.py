@@ -7,6 +7,7 @@ import math
 import random
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from typing import Any
 
 from flint import arb, fmpq, fmpz_poly
 
@@ -84,7 +85,8 @@ def _sign_of_factor(ring: Ring, factor: Polynomial, ranges: Ranges) -> int | Non
 def _sign_by_roots(factor: Polynomial, span: Parameter) -> int | None:
     coefficients = {int(max(monomial)): coefficient for monomial, coefficient in factor.terms()}
     univariate = fmpz_poly([coefficients.get(degree, 0) for degree in range(max(coefficients) + 1)])
-    for root, _ in univariate.complex_roots():
+    roots: Any = univariate.complex_roots()
+    for root, _ in roots:
         below = span.low is not None and root.real < arb(_fmpq(span.low))
         above = span.high is not None and root.real > arb(_fmpq(span.high))
         if root.imag.contains(0) and not below and not above:

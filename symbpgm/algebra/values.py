@@ -172,7 +172,7 @@ def clear_denominators(values: Sequence[Value]) -> tuple[Ring | None, list[Polyn
     ring = ring_for(values)
     scale = math.lcm(*{value.denominator for value in values if isinstance(value, Fraction)})
     if ring is None:
-        return None, [value.numerator * (scale // value.denominator) for value in values], scale  # type: ignore[operator]
+        return None, [value.numerator * (scale // value.denominator) for value in values], scale
     pairs = [parts(value, ring) for value in values]
     common = ring.context.constant(scale)
     for _, below in pairs:

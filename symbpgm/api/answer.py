@@ -120,7 +120,7 @@ class Answer:
         if self._defaults:
             notes.append(self._at_defaults(digits, shorten))
         if question is not None:
-            sign = " is" if isinstance(self.outcome, Truth) else ":" if "\n" in body else " ="
+            sign = " is" if isinstance(self.outcome, Truth) else ":" if "\n" in body or " with " in question else " ="
             body = question + sign + (f" {body}" if isinstance(self.outcome, Truth) else _after(body))
         return "\n".join([body, *map(_indented, notes)])
 

@@ -1,5 +1,6 @@
 """Getting a model from text, a file or the shipped examples."""
 
+import importlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -39,9 +40,8 @@ def load(path: Any) -> Model:
 
 def examples() -> dict[str, Path]:
     """The shipped examples' files by name."""
-    from symbpgm import examples as package
-
-    return {path.stem: path for path in sorted(Path(package.__file__).parent.glob("*.spgm"))}
+    folder = Path(importlib.import_module("symbpgm.examples").__path__[0])
+    return {path.stem: path for path in sorted(folder.glob("*.spgm"))}
 
 
 def example(name: str) -> Model:

@@ -46,7 +46,7 @@ def run(plan: Plan, tensors: Sequence[Tensor], maximum: Reducer | None = None) -
         inputs = [tables.pop(i) if last_use[i] == number else tables[i] for i in step.inputs]
         arrays = [(tensor.scope, tensor.cells) for tensor in inputs] or [((), array_of([1], ()))]
         scope, cells = contract(arrays, step.gone, maximum if step.maximise else None)
-        result = Tensor(scope, cells, math.prod([tensor.denominator for tensor in inputs]), ring)  # type: ignore[misc]
+        result = Tensor(scope, cells, math.prod([tensor.denominator for tensor in inputs]), ring)
         if number in last_use:
             tables[number] = result
         if watcher:

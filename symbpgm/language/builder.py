@@ -35,10 +35,15 @@ class _Content(NamedTuple):
 
     def independence(self) -> Node | None:
         for i, item in enumerate(self.items):
-            if isinstance(item, Relation) and len(item.operators) == 1 and item.operators[0] in _INDEPENDENT:
-                sides = ((*self.items[:i], item.operands[0]), (item.operands[1], *self.items[i + 1 :]))
+            signs = item.operators if isinstance(item, Relation) else ()
+            if isinstance(item, Relation) and (
+                cut := next((k for k, s in enumerate(signs, 1) if s in _INDEPENDENT), 0)
+            ):
+                halves = ((item.operands[:cut], signs[: cut - 1]), (item.operands[cut:], signs[cut:]))
+                left, right = (Relation(parts[0].at, parts, own) if own else parts[0] for parts, own in halves)
+                sides = ((*self.items[:i], left), (right, *self.items[i + 1 :]))
                 sets = tuple(side[0] if len(side) == 1 else nodes.Set(side[0].at, side) for side in sides)
-                return Call(self.items[0].at, item.operators[0], sets, self.given)
+                return Call(self.items[0].at, signs[cut - 1], sets, self.given)
         return None
 
 
@@ -226,6 +231,9 @@ def _definitions(targets: Nodes, content: _Content, plain: bool) -> list[Stateme
 
 
 def _definition(target: Node, value: Node | None, plain: bool) -> Definition:
+    match target:
+        case nodes.Product(at, (Name() | Call(square=True) as name, nodes.Group(_, items)), ("",)) if plain:
+            return Definition(at, Call(at, name.name, items), value, plain, getattr(name, "items", ()))
     if isinstance(target, Call) and (target.items or plain) and not target.square:
         if not target.given if plain else target.name in nodes.PROBABILITY:
             return Definition(target.at, target, value, plain)
@@ -234,8 +242,8 @@ def _definition(target: Node, value: Node | None, plain: bool) -> Definition:
     if plain:
         raise Error("a factor is a name and its variables, as in `factor f(A, B)`", target.at)
     if isinstance(target, Name):
-        name = unparse(target)
-        raise Error(f"write `let {name} = …` for a value, `param {name} = …` for a symbol or `{name} := …`", target.at)
+        word = unparse(target)
+        raise Error(f"write `let {word} = …` for a value, `param {word} = …` for a symbol or `{word} := …`", target.at)
     raise Error("`=` defines a table, as in P(A=1) = 0.5; to ask if two things are equal, write ==", target.at)
 
 

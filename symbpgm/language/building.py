@@ -11,7 +11,7 @@ from symbpgm.algebra.names import quoted, spelled_out
 from symbpgm.algebra.parameters import Parameter
 from symbpgm.algebra.tensor import Cells
 from symbpgm.algebra.values import total
-from symbpgm.errors import Error, Source, listing, located
+from symbpgm.errors import Error, Source, located
 from symbpgm.language import nodes
 from symbpgm.language.declarations import Constants, declared_parameters, declared_variables
 from symbpgm.language.domains import infer_from_lists, mentioned_states, mentions
@@ -26,7 +26,7 @@ from symbpgm.language.tables import Table, gather, mentioned
 from symbpgm.models.network import Kind, Network
 from symbpgm.models.potential import FROM_EDGES, MOST_UNKNOWNS, Potential
 from symbpgm.models.states import BINARY, EVENT, OTHERS, is_pair
-from symbpgm.models.validation import require_valid, topological_order
+from symbpgm.models.validation import no_table, require_valid, topological_order
 
 EMPTY = Network(Kind.BAYESIAN, {}, ())
 _DECIMAL_COMMA = re.compile(r"[=\[:;] *\[? *0,([0-9]+)(?=[];}]|, 0,|$)", re.MULTILINE)
@@ -140,7 +140,7 @@ class _Builder:
 
     def _require_acyclic(self, kept: Sequence[Potential]) -> None:
         parents: dict[str, list[str]] = {}
-        for scope, heads in ((each.scope, each.heads) for each in (*kept, *self.tables)):
+        for scope, heads in [(p.scope, p.heads) for p in kept] + [(t.scope, t.heads) for t in self.tables]:
             parents |= {head: list(scope[: scope.index(head)]) for head in heads}
         for tail, head in self.arrows:
             parents.setdefault(head, []).append(tail)
@@ -237,8 +237,7 @@ class _Builder:
         without = [variable for variable in states if not owner[variable].has_numbers]
         if 0 < len(without) < len(states):
             if self.missing is None:
-                message = f"there is no table for {listing(map(quoted, without))}; each variable of a Bayesian network needs one"
-                raise Error(message, self.places.get(without[0]))
+                raise Error(no_table(without), self.places.get(without[0]))
             for potential in map(owner.__getitem__, without):
                 rows = itertools.islice(itertools.product(*potential.states.values()), MOST_UNKNOWNS)
                 self.missing |= dict.fromkeys(

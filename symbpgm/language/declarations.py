@@ -10,7 +10,7 @@ from symbpgm.algebra.parameters import Parameter
 from symbpgm.algebra.values import RationalFunction, Value, symbol
 from symbpgm.errors import Error, located, suggestion
 from symbpgm.language.evaluator import Closure
-from symbpgm.language.indices import constant, members
+from symbpgm.language.indices import constant, members, variable_name
 from symbpgm.language.nodes import (
     PROBABILITY,
     Call,
@@ -25,20 +25,8 @@ from symbpgm.language.nodes import (
     equation,
 )
 from symbpgm.language.quantities import Context
-from symbpgm.language.unparse import state_text, unparse
+from symbpgm.language.unparse import state_text
 from symbpgm.models.states import BINARY
-
-
-def variable_name(node: Node) -> str:
-    if isinstance(node, Call) and node.square:
-        raise Error(
-            f"the subscript of {quoted(node.name)} can hold only whole numbers and the indices of loops", node.at
-        )
-    if not isinstance(node, Name) or not node.name:
-        raise Error(
-            f"a variable's name is needed here, not {unparse(node):.60}; odd names go in double quotes", node.at
-        )
-    return node.name
 
 
 def declared_variables(statement: Variables) -> Iterator[tuple[Name, States]]:
@@ -75,7 +63,8 @@ def _parameter(item: ParameterItem) -> Parameter:
     names = [(i, operand.name) for i, operand in enumerate(operands) if isinstance(operand, Name)]
     if len(names) != 1 or not names[0][1] or names[0][1].endswith(")"):
         raise Error("a parameter is a name and perhaps a range in numbers, as in `param n >= 1` or `param 0 < p < 1`")
-    (place, name), bounds, choices = names[0], [], ()
+    choices: tuple[Fraction, ...] = ()
+    (place, name), bounds = names[0], []
     for i, relation in enumerate(operators):
         other = operands[i if i < place else i + 1]
         if relation == "in" and isinstance(other, List | Group) and len(other.items) == 2:

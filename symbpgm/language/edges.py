@@ -8,7 +8,7 @@ from symbpgm.algebra.names import quoted
 from symbpgm.errors import Error, located
 from symbpgm.graphs.graph import Form, Graph, Term
 from symbpgm.graphs.shape import cliques
-from symbpgm.language.declarations import variable_name
+from symbpgm.language.indices import variable_name
 from symbpgm.language.nodes import Edges, Nodes, Set
 from symbpgm.limits import require_within
 from symbpgm.models.potential import FROM_EDGES, Potential

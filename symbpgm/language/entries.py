@@ -92,7 +92,8 @@ def position(variable: str, states: States, state: str | bool) -> int:
 
 def shape_of(node: Node) -> tuple[list[int], list[Node]]:
     """The lengths of a nested list from the outside in, and its entries."""
-    shape, level = [], [node]
+    shape: list[int] = []
+    level = [node]
     while True:
         inner = [listed(each) for each in level]
         if all(items is None for items in inner):

@@ -33,7 +33,8 @@ def query_of(
 ) -> Query:
     """P(items | given). With `ranging`, even an event's bare name among the items ranges over its states."""
     targets, event = event_of(evaluator, items, ranging=ranging)
-    observed, intervened, soft = [], [], []
+    observed: list[Node] = []
+    intervened, soft = [], []
     for item in conjuncts(given):
         if isinstance(item, Call) and item.name == "do" and item.items and not item.given:
             ranged, done = event_of(evaluator, item.items)
@@ -68,7 +69,8 @@ def quantities_for(evaluator: "Evaluator") -> Quantities:
 
 def event_of(evaluator: "Evaluator", items: Sequence[Node], *, ranging: bool = False) -> tuple[tuple[str, ...], Event]:
     """The bare variables among some items, and the event that the others make."""
-    states, bare, findings, others = evaluator.base.states, {}, [], []
+    bare: dict[str, None] = {}
+    states, findings, others = evaluator.base.states, [], []
     for item in conjuncts(items):
         if type(item) is Name and item.name in states and (ranging or item.name not in evaluator.base.events):
             bare[item.name] = None

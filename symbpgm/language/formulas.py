@@ -160,7 +160,7 @@ class Formulas:
         )
         if part.slots[head] is not None or sorted(order) != list(range(len(states))):
             raise Error(f"noisy_max needs a bare {quoted(head)}, and in `order` each of its states once, weakest first")
-        nothing = [ONE if i == order[0] else ZERO for i in range(len(states))]
+        nothing: list[Value] = [ONE if i == order[0] else ZERO for i in range(len(states))]
 
         def read(node: Node, *variables: str) -> list[Value]:
             return whole_table(node, {variable: self.states[variable] for variable in variables}, self.number)

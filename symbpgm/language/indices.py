@@ -7,10 +7,24 @@ from fractions import Fraction
 from typing import Any
 
 from symbpgm.algebra.decimals import plain
+from symbpgm.algebra.names import quoted
 from symbpgm.errors import Error, located
 from symbpgm.language import nodes
 from symbpgm.language.arithmetic import Arithmetic
-from symbpgm.language.nodes import Call, Let, Loop, Name, Node, Nodes, Number, Relation, Span, Statement, walk
+from symbpgm.language.nodes import (
+    Call,
+    Definition,
+    Let,
+    Loop,
+    Name,
+    Node,
+    Nodes,
+    Number,
+    Relation,
+    Span,
+    Statement,
+    walk,
+)
 from symbpgm.language.unparse import unparse
 from symbpgm.limits import require_within
 
@@ -46,6 +60,18 @@ def members(node: Node, limit: str = "states") -> list[Node]:
             require_within(limit, len(found), "this set holds at least {} values")
         return found
     raise Error("a set such as {a, b} or a span such as 1..6 is needed here", node.at)
+
+
+def variable_name(node: Node) -> str:
+    if isinstance(node, Call) and node.square:
+        raise Error(
+            f"the subscript of {quoted(node.name)} can hold only whole numbers and the indices of loops", node.at
+        )
+    if not isinstance(node, Name) or not node.name:
+        raise Error(
+            f"a variable's name is needed here, not {unparse(node):.60}; odd names go in double quotes", node.at
+        )
+    return node.name
 
 
 def _is_numeric(call: Call) -> bool:
@@ -136,15 +162,30 @@ def _count(statements: list[Statement] | tuple[Statement, ...], indices: Indices
     return count
 
 
-def _unroll(statements: Iterable[Statement], indices: Indices) -> Iterator[Statement]:
+def _unroll(statements: Iterable[Statement], indices: Indices, loops: tuple[str, ...] = ()) -> Iterator[Statement]:
     for statement, known in _with_indices(statements, indices):
         if isinstance(statement, Loop):
             if command := next((each for each in statement.body if isinstance(each, nodes.Command)), None):
                 raise Error(f"`{command.name}` cannot stand in a loop", command.at)
             for value in members(_substituted(statement.values, known), "statements"):
-                yield from _unroll(statement.body, {**known, statement.index: value})
+                yield from _unroll(statement.body, {**known, statement.index: value}, (*loops, statement.index))
+        elif isinstance(statement, Definition) and statement.plain:
+            yield _numbered(statement, known, loops)
         else:
             yield _substituted(statement, known) if known else statement
+
+
+def _numbered(factor: Definition, indices: Indices, loops: tuple[str, ...]) -> Definition:
+    """In a loop, `factor f(X[t])` is short for `factor f[t](X[t])`."""
+    name, at = factor.target.name, factor.at
+    if factor.subscript:
+        name = variable_name(_substituted(Call(at, name, factor.subscript, (), True), indices))
+    elif loops:
+        inside = {part for call in walk(factor.target) if isinstance(call, Call) and call.square for part in walk(call)}
+        used = [unparse(indices[index]) for index in loops if Name(at, index) in inside]
+        name += "_" * bool(used and name[-1].isdigit()) + "_".join(used)
+    target, value = _substituted((factor.target, factor.value), indices) if indices else (factor.target, factor.value)
+    return Definition(at, Call(at, name, target.items), value, True)
 
 
 def _with_indices(statements: Iterable[Statement], indices: Indices) -> Iterator[tuple[Statement, Indices]]:

@@ -52,6 +52,7 @@ class _Level:
     opener: Token | None = None
     keyword: str = ""
     defined: bool = False  # so another `=` compares
+    equals: int = 0  # the position of the token that defines
     binding: bool = False  # after `with`
     edges: bool = True  # so far it could be a line of arrows
 
@@ -164,14 +165,16 @@ class _Lexer:
         elif kind == ";":
             self._semicolon(at)
         elif value == "=" and level.outermost and (not level.defined or level.keyword == "param"):
-            level.defined = True
+            level.defined, level.equals = True, len(self.tokens)
             self._emit("DEFINES", value, at)
         elif value == "in" and self.last == "NOT":
             self._emit(kind, "not in", self.tokens.pop().at)
         elif kind == "," and level.binding and _BINDING.match(self.text, self.position):
             self._emit("_MORE", value, at)
         else:
-            level.defined |= kind in ("with", ":=")
+            if "⊥" in value and level.equals and not level.keyword:  # as in A=1 ⊥ B, that `=` only compared
+                self.tokens[level.equals] = self.tokens[level.equals]._replace(type="RELATION")
+            level.defined |= kind in ("with", ":=") or "⊥" in value
             level.binding = kind == "with" or (level.binding and kind != ",")
             self._emit(kind, value, at)
 

@@ -193,6 +193,7 @@ class Definition(Declaration):
     target: Call
     value: Node | None
     plain: bool = False
+    subscript: Nodes = ()  # of a factor's name, until its loop is unrolled
 
 
 @dataclass(frozen=True, slots=True)

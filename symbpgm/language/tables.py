@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from symbpgm.algebra.factor import States
 from symbpgm.algebra.names import quoted
 from symbpgm.errors import Error, listing
-from symbpgm.language.declarations import variable_name
 from symbpgm.language.entries import is_uniform, is_written_out, leaves, listed, normalized
 from symbpgm.language.events import conjuncts
+from symbpgm.language.indices import variable_name
 from symbpgm.language.nodes import Call, Definition, Deterministic, Name, Node, equation, walk
 from symbpgm.language.shorthand import capitalized, literal, meant
 from symbpgm.language.unparse import state_text, unparse

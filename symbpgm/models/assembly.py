@@ -9,7 +9,7 @@ from symbpgm.algebra.values import ZERO
 from symbpgm.errors import Error, listing
 from symbpgm.models.network import Kind, Network
 from symbpgm.models.potential import Potential
-from symbpgm.models.validation import require_valid, topological_order
+from symbpgm.models.validation import no_table, require_valid, topological_order
 
 
 def assemble(
@@ -55,7 +55,7 @@ def _require_structure(network: Network) -> None:
                 raise Error(f"{quoted(head)} is given a table twice: {potential.label}, {network.owner[head].label}")
         if not potential.heads and network.plain[potential.name] is not potential:
             raise Error(f"the factor {quoted(potential.name)} is given twice")
-    without = [quoted(variable) for variable in network.states if variable not in network.owner]
+    without = [variable for variable in network.states if variable not in network.owner]
     if network.kind is Kind.BAYESIAN and without:
-        raise Error(f"there is no table for {listing(without)}; each variable of a Bayesian network needs one")
+        raise Error(no_table(without))
     topological_order(network.parents)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from symbpgm.algebra.factor import Factor, States, require_size
 from symbpgm.algebra.names import assignment_text, quoted
-from symbpgm.algebra.tensor import aligned, array_of, contract
+from symbpgm.algebra.tensor import Array, aligned, array_of, contract
 from symbpgm.algebra.values import ONE, Value, symbol, total
 from symbpgm.errors import LimitError
 from symbpgm.models.helpers import is_helper
@@ -93,7 +93,7 @@ class Potential:
             return self.factors[0]
         shape = [len(states) for states in self.states.values()]
         require_size(shape)
-        array = ((), array_of([ONE], ()))
+        array: Array = ((), array_of([ONE], ()))
         for i, factor in enumerate(self.factors):
             later = {variable for other in self.factors[i + 1 :] for variable in other.variables}
             array = contract([array, factor.array], [v for v in factor.variables if is_helper(v) and v not in later])

@@ -11,7 +11,7 @@ from symbpgm.algebra.decimals import fraction_text, plain
 from symbpgm.algebra.names import assignment_text, quoted
 from symbpgm.algebra.signs import Ranges, sign
 from symbpgm.algebra.values import Value, total
-from symbpgm.errors import Error
+from symbpgm.errors import Error, listing
 from symbpgm.models.noisy import NoisyMax
 from symbpgm.models.potential import Potential, probability_text
 
@@ -70,11 +70,15 @@ def _mend(row: list[Value]) -> str:
     if len(row) == 1:
         return "declare the variable's other states with `var`, or give their probabilities"
     simple = [number.limit_denominator(30) for number in numbers]
-    if sum(simple) == 1 and abs(sum(numbers) - 1) <= Fraction(1, 50):
+    if sum(simple) == 1 and abs(sum(numbers, Fraction(-1))) <= Fraction(1, 50):
         return f"write fractions such as [{', '.join(map(fraction_text, simple[:12]))}], or use normalize([…])"
     if sum(numbers) == 100:
         return "write percentages with their sign, as in 25%"
     return "correct an entry, or use normalize([…]) to scale the row"
+
+
+def no_table(variables: Sequence[str]) -> str:
+    return f"there is no table for {listing(map(quoted, variables))}; each variable of a Bayesian network needs one"
 
 
 def topological_order(parents: Mapping[str, Sequence[str]], places: Mapping[str, int] | None = None) -> list[str]:

@@ -24,12 +24,12 @@ def command(model: str, questions: tuple[str, ...], evidence: str | None, as_jso
     \b
     symbpgm ask fuel_gauge 'P(F=0 | G=0)'
     """
-    for question in questions:
-        if question.startswith("--"):
-            raise click.NoSuchOption(question)
+    for text in questions:
+        if text.startswith("--"):
+            raise click.NoSuchOption(text)
     opened = open_model(model)
     findings = formats.read_evidence(evidence, opened.network) if evidence else {}
-    asked, results = [opened.question(question) for question in questions], []
+    asked, results = [opened.question(text) for text in questions], []
     for question in asked:
         with progress():
             answer = Answer(replace(question, node=given_also(question, findings)) if findings else question)
