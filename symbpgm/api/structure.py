@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from symbpgm.algebra.decimals import DIGITS
+from symbpgm.algebra.names import quoted
 from symbpgm.api.answer import Answer
 from symbpgm.api.base import ModelBase
-from symbpgm.errors import Error, located
-from symbpgm.graphs.graph import names_text
+from symbpgm.errors import Error, Source, located
+from symbpgm.graphs.graph import edge_text, names_text
 from symbpgm.inference.query import Query
+from symbpgm.language.building import read_network
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import query_of
 from symbpgm.models.structure import graph_of
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from symbpgm.render.drawing import Drawing
 
 Names = str | Iterable[str]
+_MOST_SHOWN = 150  # variables
 
 
 def _text(names: Names) -> str:
@@ -35,6 +38,19 @@ class Structure(ModelBase):
     def graph(self) -> nx.Graph[str]:
         """A new networkx graph: directed for a Bayesian network, and bipartite for a factor graph."""
         return graph_of(self.network).to_networkx()
+
+    @staticmethod
+    def from_graph(graph: nx.Graph[Any]) -> Model:
+        """A model without numbers: a Bayesian network from a networkx DiGraph, or a Markov network from a Graph."""
+        import networkx as nx
+
+        if not isinstance(graph, nx.Graph):
+            raise Error(f"a networkx graph is needed here, not {type(graph).__name__}")
+        if len(set(map(str, graph))) < len(graph):
+            raise Error("two nodes of this graph have the same name as text; rename one")
+        lines = [f"var {quoted(str(node))}" for node in graph]
+        lines += [edge_text((str(a), str(b)), "->" if graph.is_directed() else "--") for a, b in graph.edges()]
+        return ModelBase.of(read_network(Source("\n".join(lines))))
 
     def _between(self, function: str, left: Names, right: Names, given: Names) -> Answer:
         condition = f" | {text}" if (text := _text(given)) else ""
@@ -87,3 +103,7 @@ class Structure(ModelBase):
         asked = self.question(question) if question else None
         with located(asked.source if asked else None):
             return Drawing(picture_for(evaluator, asked.node if asked else None, evidence, bars, digits))
+
+    def _repr_svg_(self) -> str | None:
+        """A notebook shows a model as its graph, unless that is too large to take in."""
+        return self.draw()._repr_svg_() if 0 < len(self.network.states) <= _MOST_SHOWN else None

@@ -88,4 +88,5 @@ def _converted(network: Network, kind: Kind, groups: Sequence[_Group]) -> Conver
         states = {variable: network.states[variable] for variable in scope}
         potentials.append(Potential(states, (), given if network.has_numbers else (), name))
     sources = {name: tuple(members) for name, _, members in groups}
-    return Conversion(network, replace(network, kind=kind, potentials=tuple(potentials)), sources)
+    missing = network.missing if network.has_numbers else {}
+    return Conversion(network, replace(network, kind=kind, potentials=tuple(potentials), missing=missing), sources)

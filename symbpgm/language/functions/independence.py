@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from symbpgm.algebra.decimals import read_decimal
 from symbpgm.algebra.names import assignment_text
 from symbpgm.algebra.tables import decimal_of, exact_text
 from symbpgm.algebra.values import Value
-from symbpgm.errors import listing
 from symbpgm.inference.claims import Claim, Side
 from symbpgm.inference.independence import Assignment, Basis, Witness, independence
 from symbpgm.language.comparison import point_text
@@ -51,7 +51,7 @@ def independent(evaluator: Evaluator, call: Call) -> Separated:
         values = {name: exact_text(getattr(witness, name)) for name in ("both", "left_alone", "right_alone")}
         point = {name: exact_text(value) for name, value in witness.point.items()}
         data["witness"] = {"assignment": dict(witness.left + witness.right + witness.given), **values, "with": point}
-        reason = _witness_text(evaluator, call, witness)
+        reason = _witness_text(evaluator, call, claim, witness)
     elif found.basis is Basis.GRAPH:
         reason = f"implied by the graph, in which {found.separation.reason}"
     elif found.basis is Basis.TRAIL:
@@ -70,34 +70,33 @@ def dependent(evaluator: Evaluator, call: Call) -> Outcome:
     return replace(result, holds=not result.holds, reason="they are independent, " * result.holds + result.reason)
 
 
-def _witness_text(evaluator: Evaluator, call: Call, witness: Witness) -> str:
+def _witness_text(evaluator: Evaluator, call: Call, claim: Claim, witness: Witness) -> str:
     def text(assignment: Assignment, items: Sequence[Node]) -> str:
         parts = [*(assignment_text([pair]) for pair in assignment), *map(unparse, events_among(evaluator, items))]
         return ", ".join(parts if len(parts) <= _MOST_CONDITIONS else [*parts[:_MOST_CONDITIONS], "…"])
 
-    a, b, given = (
-        text(witness.left, call.items[:1]),
-        text(witness.right, call.items[1:]),
-        text(witness.given, call.given),
-    )
+    a, b = text(witness.left, call.items[:1]), text(witness.right, call.items[1:])
+    given = text(witness.given, call.given)
     both, product = _told_apart(witness.both, witness.left_alone * witness.right_alone)
     separately = f"{probability_text(a, given)} {probability_text(b, given)}"
-    settings = [point_text(witness.point)] * bool(witness.point) + [
-        "some numbers in the tables that have none"
-    ] * witness.made_up
-    return f"{probability_text(f'{a}, {b}', given)} {both}, but {separately} {product}" + (
-        f", with {listing(settings)}" if settings else ""
-    )
+    parts = [f"{probability_text(f'{a}, {b}', given)} {both}", f"but {separately} {product}"]
+    if witness.point:
+        parts.append(f"with {point_text(witness.point)}")
+    if witness.made_up:
+        parts.append("for some numbers in the tables that have none")
+    if len(witness.given) < len(claim.given.variables):
+        parts.append("whatever the other conditions are")
+    return ", ".join(parts)
 
 
-def _told_apart(first: Value, second: Value) -> list[str]:
-    """Two different values as `= 9/35`, or if they are long as `≈ 0.2571`, with as many digits as it takes."""
-    exact = [exact_text(value, shorten=True) for value in (first, second)]
-    for digits in (4, 8, 16, 32) if max(map(len, exact)) > _LONG else ():
-        a, b = decimal_of(first, digits), decimal_of(second, digits)
-        if a and b and a[0] != b[0]:
-            return [f"{'≈='[is_exact]} {text}" for text, is_exact in (a, b)]
-    return [f"= {text}" for text in exact]
+def _told_apart(first: Value, second: Value) -> tuple[str, str]:
+    """Two different values as `= 9/35`. Long ones are decimals, and if those agree the second is by its distance."""
+    a, b = exact_text(first, shorten=True), exact_text(second, shorten=True)
+    x, y, gap = (decimal_of(value) for value in (first, second, second - first))
+    if max(len(a), len(b)) <= _LONG or x is None or y is None or gap is None:
+        return f"= {a}", f"= {b}"
+    same = read_decimal(x[0]) == read_decimal(y[0])
+    return f"{'≈='[x[1]]} {x[0]}", f"differs from it by about {gap[0].lstrip('-')}" if same else f"{'≈='[y[1]]} {y[0]}"
 
 
 FUNCTIONS: dict[str, Function] = {"⊥": independent, "I": independent, "independent": independent, "⊥̸": dependent}

@@ -1,7 +1,10 @@
+import os
 import sys
 
 import click
 
+from symbpgm.api.loading import model_path
+from symbpgm.errors import Error
 from symbpgm.shell.options import digits_option, limit_option, open_model
 from symbpgm.shell.terminal import note, progress, say
 
@@ -26,8 +29,11 @@ def command(
     """
     if output and form:
         raise click.UsageError("give -o or --format, not both: a file's extension is its format")
+    opened = open_model(model)
+    if output and os.path.exists(output) and os.path.samefile(model_path(model), output):
+        raise Error(f"{output} is the model's own file; give the picture another name")
     with progress():
-        drawing = open_model(model).draw(question, given=", ".join(given), bars=bars, digits=digits)
+        drawing = opened.draw(question, given=", ".join(given), bars=bars, digits=digits)
     if output:
         drawing.save(output)
     elif form or not sys.stdout.isatty():
