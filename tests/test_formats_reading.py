@@ -173,6 +173,7 @@ def test_a_damaged_number_gets_its_line_and_cause(name, new, words, edited):
         ("orchard.net", "class orchard", "class other { } class orchard", "several classes"),
         ("orchard.xdsl", "<nodes>", '<nodes><equation id="Q"/><mau id="M"/>', r"Q \(continuous equation\) and M"),
         ("orchard.xdsl", '<cpt id="Bees"', '<cpt dynamic="plate" id="Bees"', r"Bees \(temporal\)"),
+        ("orchard.xdsl", "<genie", '<genie app="aGrUM 3.3.1"', "pyAgrum wrote this file"),
         ("blight.xdsl", "1 2 0 0 1", "1 1 0 0 1", "each of 0 to 2 once for Rain"),
         ("blight.xdsl", "now never", "soon never", "Spray has no state soon"),
         ("orchard.uai", "BAYES", "BAYS", "BAYES or MARKOV"),

@@ -13,7 +13,7 @@ _OPENING = re.compile(rf'\s*+(network|variable|probability)\b((?:[^{{}}";]++|{_S
 _INSIDE = re.compile(rf'(?:[^{{}}"]++|{_STRING}|"|\{{(?:[^{{}}"]++|{_STRING}|")*+\}})*+')
 # Free text up to a semicolon or, where that was left out, up to the line on which the next statement starts.
 _PROPERTY = re.compile(
-    rf'property\b(?:[^;"\n]++|{_STRING}|"|\n(?!\s*+(?:\(|(?:property|type|table|default)\b)))*+', re.IGNORECASE
+    rf'property\b(?:[^;"\n]++|{_STRING}|"|\n\s*+(?!\(|(?:property|type|table|default)\b))*+', re.IGNORECASE
 )
 _SPACE = re.compile(r"[\s;]*")
 _NAMES = re.compile(r'"([^"\n]*)"|([^\s,"]+|")')

@@ -88,8 +88,9 @@ def read(path: files.PathLike) -> Network:
         marked = words.take(1, "the word BAYES or MARKOV")[0].upper()
         if marked not in ("BAYES", "MARKOV"):
             raise words.error("a UAI file begins with BAYES or MARKOV")
-        for i in range(words.integer("the number of variables", 1)):
-            _declare(words, f"X{i}", draft)
+        sizes = [_size(words, f"X{i}", draft) for i in range(words.integer("the number of variables", 1))]
+        for i, size in enumerate(sizes):
+            draft.declare(f"X{i}", list(map(str, range(size))), None)
         scopes = [_scope(words, i, len(draft.states)) for i in range(words.integer("the number of tables"))]
         tables = [_table(words, i, scope, draft) for i, scope in enumerate(scopes)]
         words.require_end("its last table")
@@ -100,12 +101,12 @@ def read(path: files.PathLike) -> Network:
         return assemble(Kind.MARKOV, potentials, draft.states, notes=notes, numbers_checked=True)
 
 
-def _declare(words: _Words, variable: str, draft: Draft) -> None:
+def _size(words: _Words, variable: str, draft: Draft) -> int:
     size = words.integer(f"the number of states of {variable}", 1)
     with words.located():
         require_within("states", size, f"{variable} has {{}} states")
-        draft.numbers.reserve(8 * size)
-    draft.declare(variable, list(map(str, range(size))), None)
+        draft.numbers.reserve(8 * size)  # a state's text takes the room of about eight cells
+    return size
 
 
 def _scope(words: _Words, i: int, count: int) -> tuple[str, ...]:

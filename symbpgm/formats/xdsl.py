@@ -15,6 +15,10 @@ from symbpgm.models.potential import Potential
 
 Scope = tuple[str, ...]
 _KINDS = {"mau": "multi-attribute utility", "equation": "continuous equation", "noisyadder": "noisy adder"}
+_AGRUM = (
+    "pyAgrum wrote this file, and it can order the rows of a table with several parents against the format's rule;"
+    " save the network as BIF there, or pass its object to symbpgm.load"
+)
 
 
 def read(path: files.PathLike) -> Network:
@@ -23,11 +27,15 @@ def read(path: files.PathLike) -> Network:
         refuse_unmodelled([(_id(node), kind, node.at) for node in nodes if (kind := _unmodelled(node))])
         for node in nodes:
             draft.declare(_id(node), [_id(state) for state in node.all("state")], node.at)
+        writers = [genie.attributes.get("app", "") for part in root.all("extensions") for genie in part.all("genie")]
+        by_agrum = any(writer.startswith("aGrUM") for writer in writers)
         for node in nodes:
             with located(root.source, node.at):
                 parents = node.optional("parents")
                 scope = (*(parents.text.split() if parents else ()), _id(node))
                 draft.shape(scope, (parents or node).at)
+                if by_agrum and len(scope) > 2:
+                    raise Error(_AGRUM)
                 tag, add = _READERS[node.tag]
                 if (numbers := node.optional(tag)) is None:
                     draft.incomplete(scope[-1], f"no <{tag}>", node.at)
