@@ -1,0 +1,60 @@
+"""Answers as LaTeX."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from symbpgm.algebra.closed_form import closed_form
+from symbpgm.algebra.decimals import DIGITS
+from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.formula import Decimal, Formula
+from symbpgm.algebra.tables import decimal_of
+from symbpgm.algebra.values import Cell, Undefined
+from symbpgm.api.answer import Answer
+from symbpgm.explain.notation import Word, enclosed, related, variables
+from symbpgm.explain.numbers import UNDEFINED_WORD
+from symbpgm.explain.outcomes import value_formula
+from symbpgm.explain.written import Written
+from symbpgm.language.evaluator import Evaluator
+from symbpgm.language.results import Result
+from symbpgm.render.notations import Latex
+
+_math = Latex().whole
+
+
+def answer_latex(answer: Answer, digits: int = DIGITS, *, question: bool = False) -> str:
+    """Any answer, whole, for math mode in LaTeX, MathJax or KaTeX. `question` puts what was asked before it."""
+    outcome, closure = answer.outcome, answer.asked
+    asked = Written(Evaluator(closure.network, closure.names))(closure.node) if question else Word("")
+    if isinstance(outcome, Factor):
+        rows = ([*map(Word, states), _exact(value, digits)] for states, value in outcome.entries())
+        text = _array(rows, [*variables(outcome.variables), asked])
+    elif isinstance(outcome, Result):
+        text = (_math(asked) + r"\colon\quad ") * question + _result(outcome, digits)
+    else:
+        text = _math(related(enclosed(asked), "=", _exact(outcome, digits)) if question else _exact(outcome, digits))
+    provided = Word("provided " + " and ".join(answer.provisos))
+    return rf"{text} \qquad {_math(provided)}" if answer.provisos else text
+
+
+def _exact(value: Cell, digits: int) -> Formula:
+    if isinstance(value, Undefined):
+        return UNDEFINED_WORD
+    decimal = None if isinstance(value, Fraction) and value.denominator == 1 else decimal_of(value, digits)
+    return related(closed_form(value), "≈="[decimal[1]], Decimal(decimal[0])) if decimal else closed_form(value)
+
+
+def _result(result: Result, digits: int) -> str:
+    value = result.value
+    if type(value).__module__.startswith("sympy."):
+        import sympy
+
+        return str(sympy.latex(value))
+    if not isinstance(value, str) and (formula := value_formula(value)) is not None:
+        return _math(formula)
+    return _array([Word(line)] for line in result.text(digits, False).split("\n"))
+
+
+def _array(rows: Iterable[Sequence[Formula]], header: Sequence[Formula] = ()) -> str:
+    head = [" & ".join(map(_math, header)) + r" \\ \hline"] if header else []
+    body = " \\\\\n".join(" & ".join(map(_math, row)) for row in rows)
+    return "\n".join([rf"\begin{{array}}{{{'l' * max(len(header), 1)}}}", *head, body, r"\end{array}"])

@@ -1,0 +1,130 @@
+"""The notation of probability, as more kinds of formula. Parameters and factors' names are Symbols."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symbpgm.algebra.formula import Binding, Formula, Integer
+
+Formulas = tuple[Formula, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Variable(Formula):
+    """Where no sum binds it, an equation holds for each of its states."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Word(Formula):
+    """Upright text: a state, or the name of a function."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finding(Formula):
+    variable: str
+    state: str
+
+
+@dataclass(frozen=True, slots=True)
+class Truncated(Formula):
+    """A number too long to write out, of which the first digits are shown."""
+
+    value: Fraction
+
+
+@dataclass(frozen=True, slots=True)
+class Probability(Formula):
+    items: Formulas
+    given: Formulas = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Applied(Formula):
+    """As in ψ(A, B=1), do(X=1) or E[X | Y=1]."""
+
+    head: Formula
+    items: Formulas
+    given: Formulas = ()
+    square: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Subscripted(Formula):
+    base: Formula
+    subscript: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Listed(Formula):
+    """Items between commas, inside a pair of brackets such as `{}`, or inside none."""
+
+    items: Formulas
+    brackets: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Related(Formula):
+    """Operands with a sign between each two: = ≈ ≠ < ≤ > ≥ ∈ ∉ ∧ ∨ ⊥ ⊥̸ | ; → ← — or `with`."""
+
+    binding = Binding.RELATION
+    operands: Formulas
+    signs: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Negated(Formula):
+    binding = Binding.POWER
+    operand: Formula
+
+
+@dataclass(frozen=True, slots=True)
+class Times(Formula):
+    """A product with its × signs, for values that have been put in."""
+
+    binding = Binding.PRODUCT
+    factors: Formulas
+
+
+@dataclass(frozen=True, slots=True)
+class Over(Formula):
+    """A sum (Σ), `max` or `argmax` over the states of some variables. It reaches to the end of its product."""
+
+    binding = Binding.PRODUCT
+    operator: str
+    variables: tuple[str, ...]
+    body: Formula
+
+
+DOTS = Word("…")
+
+
+def variables(names: Iterable[str]) -> Formulas:
+    return tuple(map(Variable, names))
+
+
+def related(left: Formula, sign: str, right: Formula) -> Related:
+    return Related((left, right), (sign,))
+
+
+def enclosed(formula: Formula) -> Formula:
+    """Fit to stand on one side of an equation."""
+    return Listed((formula,), "()") if isinstance(formula, Related) else formula
+
+
+def times(factors: Sequence[Formula]) -> Formula:
+    """The product without its ones."""
+    kept = [part for f in factors if f != Integer(1) for part in (f.factors if isinstance(f, Times) else [f])]
+    return Times(tuple(kept)) if len(kept) > 1 else kept[0] if kept else Integer(1)
+
+
+def summed(names: Sequence[str], body: Formula, operator: str = "Σ") -> Formula:
+    return Over(operator, tuple(names), body) if names else body
+
+
+def abridged(items: Sequence[Formula], most: int = 8) -> Formulas:
+    """A long list as its first two items, dots and its last."""
+    return tuple(items) if len(items) <= most else (*items[:2], DOTS, items[-1])

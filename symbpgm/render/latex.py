@@ -1,0 +1,113 @@
+"""Documents as LaTeX."""
+
+from collections.abc import Iterable, Sequence
+
+from symbpgm.algebra.formula import Formula
+from symbpgm.explain import document as blocks
+from symbpgm.explain.document import Document, inlines
+from symbpgm.explain.notation import Word
+from symbpgm.render.layout import can_draw, lay_out
+from symbpgm.render.notations import Latex
+from symbpgm.render.tex import tex_text
+from symbpgm.render.tikz import tikz
+from symbpgm.render.typesetter import Typesetter, printable
+from symbpgm.render.writer import DIGIT, SCALE, Row, Writer, template
+
+_PACKAGES = "amsmath, array, booktabs, graphicx, longtable and tikz"
+_HEADINGS = ("subsection", "subsubsection", "paragraph")
+_RUN = 20  # the width of the runs between which a formula in a sentence may break
+_TALLEST = 480  # points, of a picture
+_SIGNS = str.maketrans({c: f"${Latex().letters(c, italic=False)}$" for c in "×−∈∉∧∨¬→←"} | {"\u0338": "/", "\n": " "})
+
+
+def aligned(rows: Sequence[Row], math: Typesetter) -> str:
+    """The lines of an `align` or `aligned`."""
+    lines = []
+    for i, (left, sign, right, reason) in enumerate(rows):
+        parts = (part if isinstance(part, Formula) else Word(getattr(part, "text", part)) for part in inlines(reason))
+        said = "".join(map(math.whole, parts))
+        start = f"{left} &{math.sign(sign)}" if sign else r"&\qquad {}" if i else "&"
+        lines.append(start + (right + f" && {said}" * bool(said) if right else rf"\text{{(}}{said}\text{{)}}"))
+    return " \\\\\n".join(f"  {line.strip()}" for line in lines)
+
+
+class LatexWriter(Writer):
+    notation = Latex
+
+    def document(self, document: Document) -> str:
+        title, body = self.text(document.title), self.flow(document.blocks)
+        return template("document.tex").render(title=title, body=body)  # type: ignore[no-any-return]
+
+    def fragment(self, document: Document) -> str:
+        return f"% This needs the packages {_PACKAGES}.\n{super().fragment(document)}"
+
+    def words(self, text: str) -> str:
+        return tex_text(text).replace("{'}", "'").replace("{-}", "-").replace("--", "-{}-").translate(_SIGNS)
+
+    def strong(self, text: str) -> str:
+        return rf"\textbf{{{self.words(text)}}}"
+
+    def code(self, text: str) -> str:
+        return rf"\texttt{{{self.words(text)}}}"
+
+    def formula(self, formula: Formula) -> str:
+        runs = self.notation(2 * _RUN).pieces(formula, _RUN)
+        return "$" + r"\allowbreak ".join(run for run, _ in runs).strip() + "$"
+
+    def write_section(self, section: blocks.Section) -> str:
+        heading = _HEADINGS[min(self.depth, len(_HEADINGS) - 1)]
+        return f"\\{heading}*{{{self.text(section.title)}}}\n{self.nested(section.blocks)}"
+
+    def flow(self, content: Iterable[blocks.Block]) -> str:
+        return super().flow(content).replace("\n\n\\begin{align*}", "\n\\begin{align*}")  # or TeX adds a blank line
+
+    def write_paragraph(self, paragraph: blocks.Paragraph) -> str:
+        return self.text(paragraph.text)
+
+    def write_items(self, items: blocks.Items) -> str:
+        return _environment("itemize", "\n".join(rf"  \item {self.text(item)}" for item in items.items))
+
+    def write_verbatim(self, verbatim: blocks.Verbatim) -> str:
+        lines = (self.words(line).replace(" ", "\\ ") for line in printable(verbatim.text).split("\n"))
+        return _environment("flushleft", "\\small\\ttfamily\n" + "\\\\\n".join(rf"\mbox{{}}{line}" for line in lines))
+
+    def write_equation(self, equation: blocks.Equation) -> str:
+        body = aligned(self.rows(equation), self.math)
+        return _environment("align*", rf"\boxed{{{_environment('aligned', body)}}}" if equation.boxed else body)
+
+    def write_table(self, table: blocks.Table, environment: str = "longtable") -> str:
+        wrapping = r">{{\raggedright\arraybackslash}}p{{{:.2f}\linewidth}}"
+        columns = "".join(wrapping.format(n / self.room) if wrap else "l" for n, wrap in self.columns(table))
+        rows = [" & ".join(self.cells(row)) for row in (table.header, *table.rows)]
+        for i in table.marked:
+            rows[i + 1] += r"\rlap{ $\triangleleft$}"
+        head, *body = (rf"  {row} \\" for row in rows)
+        rule = r"\midrule\endhead" if environment == "longtable" else r"\midrule"
+        return _environment(environment, "\n".join([r"\toprule", head, rule, *body, r"\bottomrule"]), f"{{{columns}}}")
+
+    def picture(self, figure: blocks.Figure) -> str:
+        frame = lay_out(figure.picture).frame
+        scale = min(self.room * DIGIT / frame.width, _TALLEST / frame.height) / SCALE
+        drawn = tikz(figure.picture).rstrip()
+        return drawn if scale >= 1 else f"\\scalebox{{{scale:.3f}}}{{%\n{drawn}}}"
+
+    def write_figure(self, figure: blocks.Figure) -> str:
+        if not can_draw(figure.picture):
+            return self.text(("Graph: ", str(figure.picture)))
+        caption = f"\\\\*\n{{\\small {self.text(figure.caption)}}}" if figure.caption else ""
+        return _environment("center", self.picture(figure) + caption)
+
+    def write_beside(self, beside: blocks.Beside) -> str:
+        def boxed(block: blocks.Table | blocks.Figure) -> str:
+            if isinstance(block, blocks.Table):
+                return self.write_table(block, "tabular")
+            return _environment("tabular", self.picture(block), "{@{}c@{}}")
+
+        return "\n\n".join(
+            _environment("center", "\\qquad\n".join(map(boxed, shelf))) if len(shelf) > 1 else self.block(shelf[0])
+            for shelf in self.shelves(beside)
+        )
+
+
+def _environment(name: str, body: str, arguments: str = "") -> str:
+    return f"\\begin{{{name}}}{arguments}\n{body}\n\\end{{{name}}}"

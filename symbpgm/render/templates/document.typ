@@ -1,0 +1,29 @@
+#set document(title: {{ name }})
+#set page(paper: "a4", margin: 2.4cm, numbering: "1")
+#set text(font: "New Computer Modern", size: 11pt)
+#show heading: set block(above: 1.5em, below: 0.9em)
+#show heading.where(level: 1): set text(size: 12.5pt)
+#show heading.where(level: 2): set text(size: 11pt)
+#show math.equation.where(block: true): set block(breakable: true)
+#show math.equation.where(block: true): set par(leading: 0.8em)
+
+#let word(it) = math.class("normal", box(text(font: "New Computer Modern", it)))
+#let slanted(it) = word(emph(it))
+#let reason(it) = box(text(font: "New Computer Modern", size: 9.5pt, fill: luma(35%), it))
+#let framed(it) = align(center, block(stroke: 0.6pt, inset: 9pt, breakable: false, it))
+#let beside(..parts) = align(center, grid(columns: parts.pos().len(), gutter: 16pt, align: horizon, ..parts))
+#let ruled(columns, marked, header, ..cells) = block(breakable: cells.pos().len() > 12 * columns.len(), table(
+  columns: columns,
+  align: left + horizon,
+  stroke: none,
+  inset: (x: 6pt, y: 5pt),
+  fill: (_, row) => if row in marked { rgb("#fdf1d6") },
+  table.hline(stroke: 0.8pt),
+  table.header(..header, table.hline(stroke: 0.4pt)),
+  ..cells,
+  table.hline(stroke: 0.8pt),
+))
+
+#block(below: 1.2em, text(size: 16pt, weight: "bold")[{{ title }}])
+
+{{ body }}

@@ -1,0 +1,91 @@
+"""Documents as Typst, which its Python package turns into PDF without TeX."""
+
+from symbpgm.algebra.formula import Formula
+from symbpgm.errors import optional
+from symbpgm.explain import document as blocks
+from symbpgm.explain.document import Document
+from symbpgm.render.layout import can_draw, lay_out
+from symbpgm.render.notations import Typst, typst_string
+from symbpgm.render.svg import svg
+from symbpgm.render.terminal import TerminalWriter
+from symbpgm.render.typesetter import printable
+from symbpgm.render.writer import DIGIT, SCALE, Writer, template
+
+_RUN = 20  # the width of the runs between which a formula in a sentence may break
+_TALLEST = 480  # points, of a picture
+
+
+class TypstWriter(Writer):
+    notation = Typst
+
+    def document(self, document: Document) -> str:
+        name, title = typst_string(TerminalWriter().text(document.title)), self.text(document.title)
+        body = self.flow(document.blocks)
+        return template("document.typ").render(name=name, title=title, body=body)  # type: ignore[no-any-return]
+
+    def pdf(self, document: Document) -> bytes:
+        return optional("typst", "pdf").compile(self.document(document).encode())  # type: ignore[no-any-return]
+
+    def words(self, text: str) -> str:
+        return f"#{typst_string(text)};"
+
+    def strong(self, text: str) -> str:
+        return f"#strong({typst_string(text)});"
+
+    def code(self, text: str) -> str:
+        return f"#raw({typst_string(text)});"
+
+    def formula(self, formula: Formula) -> str:
+        runs = [run.strip() for run, _ in self.notation(2 * _RUN).pieces(formula, _RUN)]
+        return "#h(0.2em, weak: true);#sym.zws;".join(f"#box(${run}$);" for run in runs)
+
+    def write_section(self, section: blocks.Section) -> str:
+        return f"#heading(level: {self.depth + 1})[{self.text(section.title)}]\n{self.nested(section.blocks)}"
+
+    def write_paragraph(self, paragraph: blocks.Paragraph) -> str:
+        text = self.text(paragraph.text)
+        return f"#block(sticky: true)[{text}]" if text.endswith(':";') else text
+
+    def write_items(self, items: blocks.Items) -> str:
+        return f"#list({', '.join(f'[{self.text(item)}]' for item in items.items)})"
+
+    def write_verbatim(self, verbatim: blocks.Verbatim) -> str:
+        return f"#raw(block: true, {typst_string(printable(verbatim.text))})"
+
+    def write_equation(self, equation: blocks.Equation) -> str:
+        lines = []
+        for i, (left, sign, right, reason) in enumerate(self.rows(equation)):
+            start = f"{left} & {self.math.sign(sign)}" if sign else "& wide " if i else "& "
+            said = f"{'&& wide ' * bool(right)}#reason[{self.text(reason)}]" if reason else ""
+            lines.append(start + right + said)
+        body = "$ " + " \\\n  ".join(lines) + " $"
+        return f"#framed[{body}]" if equation.boxed else body
+
+    def grid(self, table: blocks.Table) -> str:
+        columns = "".join(f"{n * DIGIT + 12:.0f}pt," if wrap else "auto," for n, wrap in self.columns(table))
+        head, *body = ("".join(f"[{cell}], " for cell in self.cells(row)) for row in (table.header, *table.rows))
+        marked = "".join(f"{i + 1}," for i in table.marked)
+        return f"ruled(({columns}), ({marked}), ({head}),\n  " + "\n  ".join(body) + ")"
+
+    def image(self, figure: blocks.Figure) -> str:
+        frame = lay_out(figure.picture).frame
+        width = frame.width * min(SCALE, self.room * DIGIT / frame.width, _TALLEST / frame.height)
+        return f"image(bytes({typst_string(svg(figure.picture))}), width: {width:.1f}pt)"
+
+    def write_table(self, table: blocks.Table) -> str:
+        return f"#align(center, {self.grid(table)})"
+
+    def write_figure(self, figure: blocks.Figure) -> str:
+        if not can_draw(figure.picture):
+            return self.text(("Graph: ", str(figure.picture)))
+        caption = f", caption: reason[{self.text(figure.caption)}]" if figure.caption else ""
+        return f"#figure({self.image(figure)}, numbering: none{caption})"
+
+    def write_beside(self, beside: blocks.Beside) -> str:
+        def boxed(block: blocks.Table | blocks.Figure) -> str:
+            return self.grid(block) if isinstance(block, blocks.Table) else self.image(block)
+
+        return "\n\n".join(
+            f"#beside({', '.join(map(boxed, shelf))})" if len(shelf) > 1 else self.block(shelf[0])
+            for shelf in self.shelves(beside)
+        )

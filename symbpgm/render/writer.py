@@ -1,0 +1,157 @@
+"""What the writers of documents share: the walk over blocks, and the layout of equations and tables."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any, ClassVar, NamedTuple
+
+from symbpgm.algebra.formula import Formula
+from symbpgm.errors import width
+from symbpgm.explain.document import Beside, Block, Code, Document, Equation, Figure, Strong, Table, Text, inlines
+from symbpgm.render.layout import can_draw, lay_out
+from symbpgm.render.typesetter import Typesetter, printable
+
+PAGE = 82  # the width of a printed line, in digits
+DIGIT = 5.5  # points
+SCALE = 0.77  # of pictures in print, whose lettering is then that of the text
+GUTTER = 3
+_SHORT = 16  # rows of a table that may stand beside another block, and so cannot run over pages
+
+
+class Row(NamedTuple):
+    """One printed line of an equation. Without a sign, it carries on the line above."""
+
+    left: str
+    sign: str
+    right: str
+    reason: Text = ""
+
+
+class Writer(ABC):
+    """Writes a block of the class `Name` with its method `write_name`."""
+
+    notation: ClassVar[type[Typesetter]]
+
+    def __init__(self, room: int = PAGE) -> None:
+        self.room, self.depth = room, 0
+        self.math = self.notation(room - 10)
+
+    @abstractmethod
+    def document(self, document: Document) -> str:
+        """A file that stands alone."""
+
+    def fragment(self, document: Document) -> str:
+        """The blocks alone, to go into another document."""
+        return self.flow(document.blocks) + "\n"
+
+    @abstractmethod
+    def words(self, text: str) -> str: ...
+
+    @abstractmethod
+    def strong(self, text: str) -> str: ...
+
+    @abstractmethod
+    def code(self, text: str) -> str: ...
+
+    @abstractmethod
+    def formula(self, formula: Formula) -> str: ...
+
+    def text(self, text: Text) -> str:
+        parts = []
+        for part in inlines(text):
+            match part:
+                case Formula():
+                    parts.append(self.formula(part))
+                case Strong() | Code():
+                    parts.append((self.strong if isinstance(part, Strong) else self.code)(printable(part.text)))
+                case _:
+                    parts.append(self.words(printable(part)))
+        return "".join(parts)
+
+    def block(self, block: Block) -> str:
+        return getattr(self, f"write_{type(block).__name__.lower()}")(block)  # type: ignore[no-any-return]
+
+    def flow(self, content: Iterable[Block]) -> str:
+        return "\n\n".join(filter(None, map(self.block, content)))
+
+    def nested(self, blocks: Iterable[Block]) -> str:
+        self.depth += 1
+        text = self.flow(blocks)
+        self.depth -= 1
+        return text
+
+    def width(self, text: Text) -> float:
+        return sum(
+            self.math.width(part) if isinstance(part, Formula) else width(part if isinstance(part, str) else part.text)
+            for part in inlines(text)
+        )
+
+    def rows(self, equation: Equation) -> list[Row]:
+        """An equation's lines, aligned at their signs. Reasons stand beside them if all fit, or else below."""
+        left, lines = self.math.width(equation.left), equation.lines
+        widths = [self.math.width(line.formula) + GUTTER for line in lines]
+        rows = []
+        if not lines or left + min(max(widths), self.room * 2 / 3) > self.room - GUTTER:
+            rows = [Row("", "", run) for run, _ in self.math.pieces(equation.left, self.room - 2 * GUTTER)]
+            left = 0
+        free = self.room - left - GUTTER
+        margin = max([self.width(line.reason) + GUTTER for line in lines if line.reason], default=0)
+        beside = max(widths, default=0) + margin <= free
+        used = free
+        for line, length in zip(lines, widths, strict=True):
+            if not line.reason and used + length <= free - margin * beside and (length < free / 3 or len(lines) < 3):
+                rows[-1] = rows[-1]._replace(
+                    right=rows[-1].right + self.math.sign(line.sign) + self.math.whole(line[0])
+                )
+                used += length
+                continue
+            runs = self.notation(free - 2 * GUTTER).pieces(line.formula, free - GUTTER - 2 * (length > free))
+            start = "" if rows else self.math.whole(equation.left)
+            rows.append(Row(start, line.sign, runs[0][0], line.reason if beside else ""))
+            rows += [Row("", "", run) for run, _ in runs[1:]]
+            rows += [Row("", "", "", line.reason)] if line.reason and not beside else []
+            used = free if line.reason else runs[-1][1] + 2 * GUTTER
+        return rows
+
+    def columns(self, table: Table) -> list[tuple[float, bool]]:
+        """Each column's width, and whether it is narrower than its cells, which must then wrap."""
+        natural = [max(map(self.width, column)) for column in zip(table.header, *table.rows, strict=True)]
+        free, most = self.room - 2.2 * len(natural), max(natural)
+        for i, length in enumerate(sorted(natural)):
+            if length * (len(natural) - i) > free:
+                most = max(free / (len(natural) - i), 8)
+                break
+            free -= length
+        return [(min(length, most), length > most) for length in natural]
+
+    def span(self, block: Table | Figure) -> float:
+        if isinstance(block, Table):
+            return sum(length + 2.2 for length, _ in self.columns(block)) if len(block.rows) <= _SHORT else self.room
+        return lay_out(block.picture).frame.width * SCALE / DIGIT if can_draw(block.picture) else self.room
+
+    def shelves(self, beside: Beside) -> list[list[Table | Figure]]:
+        """The blocks in rows that fit the page."""
+        shelves: list[list[Table | Figure]] = []
+        used = float(self.room)
+        for block in beside.blocks:
+            span = self.span(block) + GUTTER
+            if used + span > self.room:
+                shelves.append([])
+                used = 0
+            shelves[-1].append(block)
+            used += span
+        return shelves
+
+    def cells(self, row: Sequence[Text]) -> list[str]:
+        return list(map(self.text, row))
+
+
+@cache
+def template(name: str) -> Any:
+    import jinja2
+
+    loader = jinja2.PackageLoader("symbpgm.render")
+    environment = jinja2.Environment(
+        loader=loader, autoescape=jinja2.select_autoescape(), keep_trailing_newline=True, comment_start_string="{##"
+    )
+    return environment.get_template(name)
