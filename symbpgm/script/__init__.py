@@ -1,0 +1,1 @@
+"""Running statements and commands in order, for files, the REPL and notebooks alike."""

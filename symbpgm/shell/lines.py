@@ -1,0 +1,46 @@
+"""Telling where an entry ends, when it comes a line at a time."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from symbpgm.errors import Error
+from symbpgm.language.lexer import Unfinished, tokens
+
+
+def is_unfinished(text: str) -> bool:
+    """Whether the text ends inside brackets, after an operator, or before a table's or a loop's opening bracket."""
+    try:
+        kinds = [token.type for token in tokens(f"{text}\n")]
+    except Error as error:
+        return isinstance(error, Unfinished)
+    return kinds[-1] != "_END" or kinds[-2:-1] == ["DEFINES"] or kinds.count("FOR") > kinds.count("_BLOCK")
+
+
+def entries(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Each whole entry, after the number of lines before it. A bracket that is never closed spoils only its line."""
+    stream, again, held, before = iter(lines), deque[str](), list[str](), 0
+    in_brackets = False
+    while True:
+        line = again.popleft() if again else next(stream, None)
+        if line is None and not held:
+            return
+        if line is None:
+            again.extend(held[1:])
+            del held[1:]
+        else:
+            held.append(line.rstrip("\n"))
+            if in_brackets and _lexed(line) is not Error:
+                continue  # it closes nothing from the lines above, so a long table is not read again for each row
+            if is_unfinished(text := "\n".join(held)):
+                in_brackets = _lexed(text) is Unfinished
+                continue
+        yield before, "\n".join(held)
+        before, held, in_brackets = before + len(held), [], False
+
+
+def _lexed(text: str) -> type[Error] | None:
+    try:
+        tokens(text)
+    except Error as error:
+        return Unfinished if isinstance(error, Unfinished) else Error
+    return None

@@ -1,0 +1,112 @@
+"""The loop that reads entries and runs them, at a terminal or from a pipe."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NoReturn
+
+import click
+
+from symbpgm import files
+from symbpgm.errors import Error, Source
+from symbpgm.script.listing import model_text
+from symbpgm.script.session import Session
+from symbpgm.shell.lines import entries
+from symbpgm.shell.printing import print_output
+from symbpgm.shell.terminal import note, progress, report, say
+
+_BANNER = "symbpgm: type `help` for examples, `load fuel_gauge` for a model, and `quit` to leave"
+
+
+def from_pipe(session: Session, lines: Iterable[str]) -> int:
+    """Run every line, whatever errors there are, and return the exit status."""
+    errors = False
+    for before, text in entries(lines):
+        source = Source(text)
+        if error := attempt(session, source):
+            if error.source is source and error.at is not None:
+                error.source, error.at = Source("\n" * before + text), error.at + before
+            report(error)
+            errors = True
+        if session.ended:
+            break
+    return 2 if errors else int(session.failed)
+
+
+def at_terminal(session: Session) -> None:
+    from symbpgm.shell.prompt import prompt_for
+
+    say(_BANNER)
+    read = prompt_for(session, _state_folder() / "history")
+    for name in ("SIGHUP", "SIGTERM"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), _leave)
+    try:
+        while not session.ended:
+            try:
+                enter(session, read())
+            except KeyboardInterrupt:
+                continue
+            except EOFError:
+                session.ended = True
+            session.ended = session.ended and _keep(session)
+    finally:
+        _keep(session)  # the terminal was closed
+
+
+def enter(session: Session, text: str) -> None:
+    """Run what was typed at the prompt."""
+    source = Source(files.unix_lines(text))
+    try:
+        error = attempt(session, source)
+    except KeyboardInterrupt:
+        click.echo(err=True)
+        note(["stopped; the model is kept"])
+        return
+    if error and error.source is source and error.at is not None and "\n" not in text.strip():
+        error = Error("\n".join([error.message, *str(error).split("\n")[-2:]]))  # its one line needs no number
+    if error:
+        report(error)
+
+
+def attempt(session: Session, source: Source) -> Error | None:
+    """Run an entry and print what it gives. Whatever goes wrong, the session goes on."""
+    try:
+        with progress():
+            for output in session.enter(source):
+                print_output(output, session.digits)
+    except Error as error:
+        return error
+    except MemoryError:
+        return Error("the machine ran out of memory; a lower --limit memory=N refuses such a job beforehand")
+    except BrokenPipeError:
+        raise
+    except Exception as fault:
+        return Error(f"this met a fault in symbpgm itself ({fault!r}); the model is kept")
+    return None
+
+
+def _leave(number: int, _frame: object) -> NoReturn:
+    sys.exit(128 + number)
+
+
+def _keep(session: Session) -> bool:
+    """Put unsaved work where it can be found again. If that fails, say so once, and return False."""
+    if not session.unsaved:
+        return True
+    model = session.saved = session.model
+    path = _state_folder() / f"unsaved-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.spgm"
+    try:
+        files.write(path, model_text(model))
+    except Error as error:
+        report(Error(f"the model is not saved, and no copy can be kept ({error}); `save` it, or quit again to lose it"))
+        return False
+    note([f"the model was not saved, so a copy is kept; to go on with it, type\n  load {path}"])
+    return True
+
+
+def _state_folder() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"), "symbpgm")
