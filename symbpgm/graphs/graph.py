@@ -113,7 +113,7 @@ class Graph:
             raise Error(f"{subject} needs a Bayesian network or a graph of arrows, such as A -> B <- C")
 
     def to_networkx(self) -> nx.Graph[str]:
-        """A factor graph is bipartite: a factor's node is called by its name and scope, as in `psi(A, B)`."""
+        """A factor graph is bipartite: a factor's node is called as in `psi(A, B)` or `P(B | A)`."""
         import networkx as nx
 
         graph: nx.Graph[str] = nx.DiGraph() if self.form is Form.DIRECTED else nx.Graph()
@@ -123,7 +123,7 @@ class Graph:
             return graph
         graph.add_nodes_from(self.variables, bipartite=0)
         for term in self.terms:
-            node = f"{term.name}({names_text(term.scope)})"
+            node = term.name if term.name.endswith(")") else f"{term.name}({names_text(term.scope)})"
             graph.add_node(node, bipartite=1)
             graph.add_edges_from(zip(itertools.repeat(node), term.scope))
         return graph

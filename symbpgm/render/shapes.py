@@ -18,12 +18,18 @@ _LETTERS = {name: letter for letter, name in GREEK.items()}
 _VARIABLE = re.compile(r"([^\W\d_])([0-9]+)").fullmatch
 _FACTOR = re.compile(rf"([^\W\d_]|{'|'.join(_LETTERS)})(?:([0-9]*)|(?<=f)_(.+))").fullmatch
 
+Point = complex  # x is the real part
+
 
 class Box(NamedTuple):
     x: float  # of the centre
     y: float
     width: float
     height: float
+
+    def overlaps(self, other: "Box") -> bool:
+        across, down = 2 * abs(self.x - other.x), 2 * abs(self.y - other.y)
+        return across < self.width + other.width and down < self.height + other.height
 
 
 class Label(NamedTuple):

@@ -4,8 +4,8 @@ import re
 from html import escape
 
 from symbpgm.graphs.picture import Edge, Node, Picture
-from symbpgm.render.layout import Point, lay_out
-from symbpgm.render.shapes import INK, SHADE, Box, Patch, Text, contents, ink_of, is_round
+from symbpgm.render.layout import lay_out
+from symbpgm.render.shapes import INK, SHADE, Box, Patch, Point, Text, contents, ink_of, is_round
 
 _FONTS = "'Times New Roman', Times, 'Liberation Serif', 'Libertinus Serif', serif"
 _ARROW = 8.0

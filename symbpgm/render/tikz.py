@@ -5,8 +5,8 @@ import string
 from symbpgm.algebra.names import GREEK
 from symbpgm.errors import LimitError
 from symbpgm.graphs.picture import Edge, Node, Picture
-from symbpgm.render.layout import Point, lay_out
-from symbpgm.render.shapes import BAR, FONT, TRACK, Box, Label, Patch, Text, contents, is_round, label_of
+from symbpgm.render.layout import lay_out
+from symbpgm.render.shapes import BAR, FONT, TRACK, Box, Label, Patch, Point, Text, contents, is_round, label_of
 from symbpgm.render.tex import tex_text
 
 _SCALE = 10 / FONT  # the lettering is 10 points, whatever the document's
