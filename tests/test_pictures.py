@@ -38,7 +38,7 @@ def test_nodes_do_not_overlap_and_edges_join_their_outlines(capfd):
         for picture in (picture_of(graph), moral_picture(graph)):
             layout = lay_out(picture)
             for a, b in itertools.combinations(layout.boxes, 2):
-                assert 2 * abs(a.x - b.x) > a.width + b.width or 2 * abs(a.y - b.y) > a.height + b.height
+                assert not a.overlaps(b)
             for edge, route in zip(picture.edges, layout.routes, strict=True):
                 for i, end in ((edge.tail, route[0]), (edge.head, route[-1])):
                     box = layout.boxes[i]
@@ -122,6 +122,7 @@ def test_the_command_writes_each_format(tmp_path, name, start):
         (["--given", "Q=1"], "Q"),
         (["--given", "A", "--bars"], "need a state"),
         (["--given", "A=1", "--bars"], "zero"),
+        (["A ⊥ A | A", "--bars"], "need a state"),
         (["cliques()"], "no picture"),
     ],
 )

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from symbpgm.algebra.factor import Factor
-from symbpgm.algebra.tensor import Tensor
-from symbpgm.algebra.values import ONE, Value, parameters_in, quotient, total
+from symbpgm.algebra.values import ONE, Value, parameters_in, total
 from symbpgm.graphs.ball import roll, ways_down
 from symbpgm.graphs.graph import Form, Graph, Term
 from symbpgm.graphs.separation import Separation, Statement, separation
@@ -37,6 +36,11 @@ class Claim:
     @property
     def scope(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.given.variables + self.left.variables + self.right.variables))
+
+    @property
+    def evidence_alone(self) -> "Claim":
+        """A claim that is true whenever this one's evidence is possible."""
+        return Claim(Side(), Side(), Side((), self.given.event))
 
     @property
     def statement(self) -> Statement:
@@ -107,11 +111,7 @@ def compare(network: Network, claim: Claim) -> Comparison:
 
 def _weights(network: Network, event: Event, keep: Sequence[str]) -> tuple[Factor, list[Value]]:
     table, apart = weights(network, event, keep)
-    return Factor.of(network.states, table).transposed(keep), [_scalar(tensor) for tensor in apart]
-
-
-def _scalar(tensor: Tensor) -> Value:
-    return quotient(tensor.ring, tensor.cells.item(), tensor.denominator)
+    return Factor.of(network.states, table).transposed(keep), [Factor.of({}, part).cells.item() for part in apart]
 
 
 def differences(network: Network, claim: Claim) -> Differences:
@@ -120,9 +120,7 @@ def differences(network: Network, claim: Claim) -> Differences:
     Nothing is divided by P(c), so an assignment of the condition that is impossible asks for nothing.
     """
     found = flow(network, claim)
-    comparison = compare(
-        network, Claim(Side(), Side(), Side((), claim.given.event)) if found.holds else narrowed(claim, found)
-    )
+    comparison = compare(network, claim.evidence_alone if found.holds else narrowed(claim, found))
     values = [value for value in dict.fromkeys(comparison.difference.cells.flat) if value]
     require_known(network, values)
     conditions = [total(comparison.given.cells.flat), *comparison.apart]

@@ -81,7 +81,7 @@ def independence(network: Network, claim: Claim) -> Independence:
     found = flow(network, claim)
     if found.holds:
         if evidence and not generic:
-            _require_possible(network, relevant, evidence)
+            _require_possible(network, relevant, claim)
         return Independence(Basis.GRAPH if drawn.holds else Basis.TABLES, drawn)
     if generic and not claim.left.event and not claim.right.event and found.trail and found.trail.links:
         return Independence(Basis.TRAIL, drawn)  # d-separation is complete: almost all tables make them dependent
@@ -131,9 +131,9 @@ def _is_possible(network: Network, event: Event) -> bool:
     return all(tensor.cells.item() for tensor in weights(network, event).apart)
 
 
-def _require_possible(network: Network, relevant: Sequence[Potential], evidence: Event) -> None:
-    if not any(_is_possible(specimen, evidence) for specimen, _ in _specimens(network, relevant)):
-        compare(network, Claim(Side(), Side(), Side((), evidence)))
+def _require_possible(network: Network, relevant: Sequence[Potential], claim: Claim) -> None:
+    if not any(_is_possible(specimen, claim.given.event) for specimen, _ in _specimens(network, relevant)):
+        compare(network, claim.evidence_alone)
 
 
 def _possible_findings(network: Network, given: Side, rng: random.Random) -> tuple[tuple[str, int], ...]:

@@ -6,17 +6,17 @@ from dataclasses import replace
 from symbpgm.algebra.decimals import DIGITS
 from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.intervals import approximate
+from symbpgm.algebra.names import assignment_text
 from symbpgm.algebra.tables import decimal_of, exact_text, number_text
 from symbpgm.algebra.values import Value, parameters_in
 from symbpgm.errors import Error
 from symbpgm.graphs.picture import Bar, Picture, picture_of
-from symbpgm.inference.posterior import posterior
+from symbpgm.inference.marginals import marginals
 from symbpgm.inference.query import Query
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import is_probability, query_of
 from symbpgm.language.graph_results import Drawable
 from symbpgm.language.nodes import Node, With
-from symbpgm.models.network import Network
 from symbpgm.models.structure import graph_of
 
 _LONGEST_FRACTION, _LONGEST_FORMULA = 11, 48  # characters beside a bar
@@ -38,16 +38,16 @@ def picture_for(evaluator: Evaluator, question: Node | None, given: Query, bars:
         raise Error(f"this question has no picture; draw {drawable}", question.at)
     evidence = query.evidence & given.evidence
     observed = dict.fromkeys(query.given + given.given, "") | {v: network.states[v][i] for v, i in evidence.findings}
-    if bars and (query.given or given.given):
-        raise Error("bars need a state for each observed variable, as in B=1")
-    tables = _marginals(network, Query(evidence=evidence)) if bars else {}
-    return _annotated(picture, observed, {variable: _bars(table, digits) for variable, table in tables.items()})
-
-
-def _marginals(network: Network, query: Query) -> Mapping[str, Factor]:
+    if not bars:
+        return _annotated(picture, observed, {})
     if not network.has_numbers:
         raise Error("bars need numbers, and this model is a graph without them")
-    return {v: posterior(network, replace(query, targets=(v,))).value for v in network.states}  # type: ignore[misc]
+    for name in [*observed, *(node.name for node in picture.nodes if node.observed)]:
+        if not observed.get(name):
+            example = assignment_text([(name, network.states[name][0])])
+            raise Error(f"bars need a state for each observed variable; give one, as in --given {example}")
+    tables = marginals(network, evidence).tables
+    return _annotated(picture, observed, {variable: _bars(table, digits) for variable, table in tables.items()})
 
 
 def _bars(table: Factor, digits: int) -> list[Bar]:
