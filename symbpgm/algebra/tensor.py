@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from symbpgm.algebra.kernels import integer_products
 from symbpgm.algebra.ring import Polynomial, Ring
 
 Cells = NDArray[Any]  # dtype object: Python's integers, polynomials or values
 Array = tuple[tuple[str, ...], Cells]  # a name for each axis, and the cells
 Reducer = Callable[[Cells, tuple[int, ...]], Any]  # removes axes; where there is none, they are summed
+_UNKNOWN = np.zeros(0, bool)
+_TINY = 256  # products, below which the number of NumPy calls is all that counts
+HEAVY = 1500  # products, above which it pays to choose a kernel
 
 
 def array_of(items: Sequence[object], shape: Sequence[int]) -> Cells:
@@ -27,7 +31,7 @@ def boxed(cells: object) -> Cells:
 class Tensor:
     """A table of integers or polynomials over one denominator. Eliminations run on these."""
 
-    __slots__ = ("cells", "denominator", "ring", "scope")
+    __slots__ = ("_bits", "_nonzero", "cells", "denominator", "ring", "scope")
 
     def __init__(
         self, scope: tuple[str, ...], cells: Cells, denominator: Polynomial | int = 1, ring: Ring | None = None
@@ -36,6 +40,42 @@ class Tensor:
         self.cells = cells
         self.denominator = denominator
         self.ring = ring
+        self._bits = -1
+        self._nonzero: Cells | None = _UNKNOWN
+
+    @property
+    def bits(self) -> int:
+        """The length of the longest integer among the cells, or among their coefficients."""
+        if self._bits < 0:
+            numbers = self.cells.ravel().tolist()
+            if self.ring is not None:
+                numbers = [n for cell in numbers for n in (cell.coeffs() if isinstance(cell, Polynomial) else [cell])]
+            self._bits = int(max(max(numbers, default=0), -min(numbers, default=0)).bit_length())
+        return self._bits
+
+    @property
+    def nonzero(self) -> Cells | None:
+        """Which cells are not zero, or None if all are not."""
+        if self._nonzero is _UNKNOWN:
+            mask = self.cells.astype(bool)
+            self._nonzero = None if mask.all() else mask
+        return self._nonzero
+
+    def restricted(self, possible: Mapping[str, Cells], keep: Collection[str]) -> Tensor:
+        """With only the states at these positions. A variable with one left goes, unless it is to be kept."""
+        if possible.keys().isdisjoint(self.scope):
+            return self
+        scope, cells = sliced(
+            (self.scope, self.cells),
+            {v: possible[v][0] for v in self.scope if len(possible.get(v, ())) == 1 and v not in keep},
+        )
+        for _, axis in sorted(
+            (len(possible[v]) * 1000 // cells.shape[i], i) for i, v in enumerate(scope) if v in possible
+        ):
+            cells = cells.take(possible[scope[axis]], axis)
+        part = Tensor(scope, cells, self.denominator, self.ring)
+        part._bits = self.bits
+        return part
 
     def absorb(self, findings: Mapping[str, int]) -> Tensor:
         """The slice in which variables have the states with these indices."""
@@ -71,14 +111,35 @@ def aligned(array: Array, scope: Sequence[str]) -> Cells:
     return cells.transpose(order)[(*(_ALL if variable in own else None for variable in scope), ...)]
 
 
-def contract(arrays: Sequence[Array], gone: Sequence[str] = (), reducer: Reducer | None = None) -> Array:
-    """Multiply tables, and remove the variables `gone`, which each occur in at least one of them."""
+def contract(
+    arrays: Sequence[Array],
+    gone: Sequence[str] = (),
+    reducer: Reducer | None = None,
+    *,
+    cells: int = _TINY,
+    integers: bool = False,
+) -> Array:
+    """Multiply tables, and remove the variables `gone`, which each occur in at least one of them.
+
+    It is faster if it is told the `cells` of the whole product, and whether all are `integers`.
+    The latter lets the result hold FLINT's integers beside Python's.
+    """
+    if integers and reducer is None and cells * len(arrays) < _TINY and len(arrays) < 8:
+        axes: dict[str, int] = {}
+        operands: list[Any] = []
+        for scope, table in arrays:
+            operands += table, [axes.setdefault(variable, len(axes)) for variable in scope]
+        if len(axes) < 26:
+            for variable in gone:
+                del axes[variable]
+            product = np.einsum(*operands, list(axes.values()))
+            return tuple(axes), product if axes else boxed(product)
     result, *others = sorted(arrays, key=_size) if len(arrays) > 2 else arrays
     last = others.pop() if others and reducer is None else None
     for other in others:
-        result = _multiply_and_sum(result, other, ())
+        result = _multiply_and_sum(result, other, (), integers)
     if last is not None:
-        return _multiply_and_sum(result, last, gone)
+        return _multiply_and_sum(result, last, gone, integers)
     return _reduce(result, gone, reducer)
 
 
@@ -95,26 +156,30 @@ def _reduce(array: Array, gone: Sequence[str], reducer: Reducer | None = None) -
     return tuple([variable for variable in scope if variable not in gone]), boxed(reduced)
 
 
-def _multiply_and_sum(a: Array, b: Array, gone: Sequence[str]) -> Array:
+def _multiply_and_sum(a: Array, b: Array, gone: Sequence[str], integers: bool) -> Array:
     """One batched matrix product: the full product table is never held."""
-    if gone:
-        a = _reduce(a, [variable for variable in gone if variable not in b[0]])
-        b = _reduce(b, [variable for variable in gone if variable not in a[0]])
     (left_scope, left), (right_scope, right) = a, b
-    sizes = dict(zip(left_scope + right_scope, left.shape + right.shape, strict=True))
-    batch, inner, rows = [], [], []
+    batch, inner, rows, right_axes, right_inner = [], [], [], [], []
     batches = inners = 1
-    for variable in left_scope:
+    for axis, variable in enumerate(left_scope):
         if variable not in right_scope:
-            rows.append(variable)
+            rows.append(axis)
         elif variable in gone:
-            inner.append(variable)
-            inners *= sizes[variable]
+            inner.append(axis)
+            right_inner.append(right_scope.index(variable))
+            inners *= left.shape[axis]
         else:
-            batch.append(variable)
-            batches *= sizes[variable]
-    columns = [variable for variable in right_scope if variable not in left_scope]
-    left = left.transpose([left_scope.index(v) for v in batch + rows + inner]).reshape(batches, -1, inners)
-    right = right.transpose([right_scope.index(v) for v in batch + inner + columns]).reshape(batches, inners, -1)
-    scope = (*batch, *rows, *columns)
-    return scope, np.matmul(left, right).reshape([sizes[variable] for variable in scope])
+            batch.append(axis)
+            right_axes.append(right_scope.index(variable))
+            batches *= left.shape[axis]
+    if len(inner) < len(gone):  # a variable in one table alone is summed there first
+        shared = [left_scope[axis] for axis in inner]
+        alone = [variable for variable in gone if variable not in shared]
+        return _multiply_and_sum(_reduce(a, alone), _reduce(b, alone), shared, integers)
+    columns = [axis for axis, variable in enumerate(right_scope) if variable not in left_scope]
+    scope = tuple([left_scope[axis] for axis in batch + rows] + [right_scope[axis] for axis in columns])
+    left, right = left.transpose(batch + rows + inner), right.transpose(right_axes + right_inner + columns)
+    shape = left.shape[: len(batch) + len(rows)] + right.shape[len(batch) + len(inner) :]
+    left, right = left.reshape(batches, -1, inners), right.reshape(batches, inners, -1)
+    multiply = integer_products if integers and left.size * right.shape[2] > HEAVY else np.matmul
+    return scope, multiply(left, right).reshape(shape)

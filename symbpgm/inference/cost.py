@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symbpgm.algebra.ring import Polynomial, monomials, require_degree
 from symbpgm.algebra.tensor import Tensor
 from symbpgm.inference.plan import Plan
-from symbpgm.limits import require_within
+from symbpgm.limits import limit, require_within
 
 
 class _Bound(NamedTuple):
@@ -23,14 +23,13 @@ class _Bound(NamedTuple):
 
 def _measure(tensor: Tensor) -> _Bound:
     if tensor.ring is None:
-        return _Bound(int(tensor.cells.max()).bit_length(), 1, 1, Counter(), 0)
+        return _Bound(tensor.bits, 1, 1, Counter(), 0)
     polynomials = [cell for cell in tensor.cells.flat if isinstance(cell, Polynomial)]
     support = {m for cell in polynomials for m in cell.monoms()} | {(0,) * len(tensor.ring.generators)}
     degrees = Counter({i: int(most) for i, most in enumerate(map(max, zip(*support, strict=True))) if most})
-    bits = max(
-        abs(c).bit_length() for x in tensor.cells.flat for c in (x.coeffs() if isinstance(x, Polynomial) else [x])
+    return _Bound(
+        tensor.bits, max(map(len, polynomials), default=1), len(support), degrees, int(max(map(sum, support)))
     )
-    return _Bound(bits, max(map(len, polynomials), default=1), len(support), degrees, int(max(map(sum, support))))
 
 
 def _combine(bounds: Sequence[_Bound], summed: int) -> _Bound:
@@ -44,8 +43,10 @@ def _combine(bounds: Sequence[_Bound], summed: int) -> _Bound:
 
 def require_affordable(plan: Plan, tensors: Sequence[Tensor]) -> list[int]:
     """Refuse a plan that is past a limit, or else give the predicted work of each step."""
-    if plan.cells < 20_000 and all(tensor.ring is None for tensor in tensors):
-        return [step.cells for step in plan.steps]
+    if all([tensor.ring is None for tensor in tensors]):
+        words = 1 + sum([tensor.bits for tensor in tensors]) // 256
+        if plan.cells * words * words < min(limit("work"), limit("memory") * 10**4):  # a quick bound settles most
+            return [step.cells for step in plan.steps]
     bounds = [_measure(tensor) for tensor in tensors]
     work, memory = [], 0
     for step, scope in zip(plan.steps, plan.scopes[len(tensors) :], strict=True):

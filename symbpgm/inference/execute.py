@@ -1,17 +1,21 @@
 """Running a plan. This is the only place where eliminations happen."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
+
+import numpy as np
 
 from symbpgm.algebra.ring import merge
-from symbpgm.algebra.tensor import Reducer, Tensor, array_of, contract
+from symbpgm.algebra.tensor import HEAVY, Array, Reducer, Tensor, boxed, contract
 from symbpgm.inference.cost import require_affordable
 from symbpgm.inference.plan import Plan
 
 Watcher = Callable[[int, int], None]  # told the work done and the work in all
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_ONE: Array = ((), boxed(1))
+_as_int = np.frompyfunc(int, 1, 1)
 
 
 @contextmanager
@@ -32,23 +36,41 @@ def in_one_ring(tensors: Sequence[Tensor]) -> list[Tensor]:
     return [tensor.lifted(ring) for tensor in tensors]
 
 
-def run(plan: Plan, tensors: Sequence[Tensor], maximum: Reducer | None = None) -> Iterator[Tensor]:
-    """Yield each step's result, whose axes may be in any order. `maximum` serves the steps that maximise.
+def run(
+    plan: Plan, tensors: Sequence[Tensor], maximum: Reducer | None = None, wanted: Sequence[int] | None = None
+) -> Iterator[Tensor]:
+    """Yield each step's result, or else at the end the `wanted` tables. Their axes may be in any order.
 
-    A table is let go after its last use, so only what the caller keeps takes memory.
+    `maximum` serves the steps that maximise. A table is let go after its last use.
     """
-    tables = dict(enumerate(in_one_ring(tensors)))
-    work = require_affordable(plan, list(tables.values()))
-    ring = next((tensor.ring for tensor in tables.values() if tensor.ring is not None), None)
-    last_use = {i: number for number, step in enumerate(plan.steps, len(tensors)) for i in step.inputs}
-    watcher, done, in_all = _watcher.get(), 0, sum(work)
-    for number, step in enumerate(plan.steps, len(tensors)):
-        inputs = [tables.pop(i) if last_use[i] == number else tables[i] for i in step.inputs]
-        arrays = [(tensor.scope, tensor.cells) for tensor in inputs] or [((), array_of([1], ()))]
-        scope, cells = contract(arrays, step.gone, maximum if step.maximise else None)
-        result = Tensor(scope, cells, math.prod([tensor.denominator for tensor in inputs]), ring)
-        if number in last_use:
-            tables[number] = result
+    tensors = in_one_ring(tensors)
+    work = require_affordable(plan, tensors)
+    ring = next((tensor.ring for tensor in tensors if tensor.ring is not None), None)
+    arrays: list[Any] = [(tensor.scope, tensor.cells) for tensor in tensors]
+    denominators = [tensor.denominator for tensor in tensors]
+    last_use = {i: step for step in plan.steps for i in step.inputs} | dict.fromkeys(wanted or ())
+    watcher, done, in_all, heavy = _watcher.get(), 0, sum(work), False
+
+    def result(i: int) -> Tensor:
+        scope, cells = arrays[i]
+        return Tensor(scope, boxed(_as_int(cells)) if heavy else cells, denominators[i], ring)
+
+    for step, cost in zip(plan.steps, work, strict=True):
+        inputs, gone, maximise, cells = step
+        operands: list[Array] = []
+        denominator: Any = 1
+        for i in inputs:
+            operands.append(arrays[i])
+            denominator *= denominators[i]
+            if last_use[i] is step:
+                arrays[i], denominators[i] = None, 1
+        heavy = heavy or (ring is None and cells > HEAVY)
+        reducer = maximum if maximise else None
+        arrays.append(contract(operands or [_ONE], gone, reducer, cells=cells, integers=ring is None))
+        denominators.append(denominator)
         if watcher:
-            watcher(done := done + work[number - len(tensors)], in_all)
-        yield result
+            watcher(done := done + cost, in_all)
+        if wanted is None:
+            yield result(-1)
+    for i in wanted or ():
+        yield tensors[i] if i < len(tensors) else result(i)

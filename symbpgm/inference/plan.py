@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symbpgm.graphs.greedy import (
+    Heuristic,
     Scope,
     eliminate,
     greedy_order,
@@ -16,6 +17,7 @@ from symbpgm.graphs.greedy import (
 )
 
 _WORTH_ANOTHER_TRY = 1500  # cells for each variable, above which a slower heuristic can pay for itself
+_EASY = 64  # cells
 
 
 class Step(NamedTuple):
@@ -86,3 +88,63 @@ def plan_elimination(
             break
     assert best is not None
     return best
+
+
+def plan_sum(
+    scopes: Sequence[Scope], sizes: Mapping[str, int], keep: Collection[str], heuristic: Heuristic = weighted_min_fill
+) -> tuple[Plan, list[int]]:
+    """Sum out all but the kept variables, quickly. Also gives the results: each part without variables, then the rest.
+
+    Most variables need no search: those whose sum adds no edge, or only joins two variables in a small table.
+    """
+    plan = Plan(list(scopes), sizes)
+    tables, steps = plan.scopes, plan.steps
+    holders: dict[str, set[int]] = {variable: set() for variable in sizes}
+    for i, scope in enumerate(scopes):
+        for variable in scope:
+            holders[variable].add(i)
+
+    def sum_out(variable: str, if_easy: bool) -> bool:
+        inputs, union, cells, widest = tuple(holders[variable]), [], 1, 2
+        for i in inputs:
+            if len(tables[i]) > widest:
+                widest = len(tables[i])
+            for other in tables[i]:
+                if other not in union:
+                    union.append(other)
+                    cells *= sizes[other]
+        if if_easy and len(union) > widest and (len(union) > 3 or cells > _EASY):
+            return False
+        gone, scope, number = [], [], len(tables)
+        for other in union:
+            theirs = holders[other]
+            theirs.difference_update(inputs)
+            if theirs or other in keep:
+                theirs.add(number)
+                scope.append(other)
+            else:
+                gone.append(other)
+        steps.append(Step(inputs, tuple(gone), False, cells))
+        tables.append(tuple(scope))
+        return True
+
+    waiting = [variable for variable in sizes if variable not in keep]
+    hard: dict[str, None] = {}
+    while waiting:
+        variable = waiting.pop()
+        if holders[variable] and (len(holders[variable]) > 8 or not sum_out(variable, True)):
+            hard[variable] = None
+        elif hard:
+            for other in tables[-1]:
+                if other in hard:
+                    del hard[other]
+                    waiting.append(other)
+    if len(left := [variable for variable in hard if holders[variable]]) > 1:
+        core = [tables[i] for i in {i for variable in left for i in holders[variable]}]
+        left = greedy_order(interaction_graph(core), sizes, left, heuristic)
+    for variable in left:
+        if holders[variable]:
+            sum_out(variable, False)
+    joined = sorted({i for variable in keep for i in holders[variable]})
+    apart = [i for i, scope in enumerate(tables) if not scope]
+    return plan, [*apart, joined[0] if len(joined) == 1 else plan.add(joined)]

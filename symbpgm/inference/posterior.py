@@ -6,42 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbpgm.algebra.factor import Factor, require_size
+from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.tensor import Tensor, aligned, array_of, contract
 from symbpgm.algebra.values import UNDEFINED, Cell, Value, parameters_in, quotient
 from symbpgm.errors import Error, ImpossibleEvidence
-from symbpgm.inference.execute import in_one_ring, run
-from symbpgm.inference.plan import plan_elimination
-from symbpgm.inference.problem import set_up
+from symbpgm.inference.execute import in_one_ring
 from symbpgm.inference.query import CERTAIN, Event, Query
+from symbpgm.inference.weights import Weights, weights
 from symbpgm.models.network import Kind, Network
 
 
 class Posterior(NamedTuple):
     value: Value | Factor
     conditions: list[Value]  # it holds where none of these is zero
-
-
-class Weights(NamedTuple):
-    """A table, and the totals of the parts that are not connected to it. Their product is the weight."""
-
-    table: Tensor
-    apart: list[Tensor]
-
-
-def weights(network: Network, event: Event, keep: Sequence[str] = ()) -> Weights:
-    """The product of the potentials where the event holds, summed over all but the kept variables."""
-    problem = set_up(network, event, keep)
-    sizes = problem.sizes
-    require_size([sizes[variable] for variable in keep])
-    plan = plan_elimination(problem.scopes, sizes, keep)
-    left = plan.steps.pop().inputs
-    plan.scopes.pop()
-    wanted = {i for i in left if not plan.scopes[i]}
-    wanted.add(plan.add([i for i in left if plan.scopes[i]]))
-    apart = [tensor for i, tensor in enumerate(problem.tensors) if i in wanted]
-    apart += [tensor for i, tensor in enumerate(run(plan, problem.tensors), len(problem.tensors)) if i in wanted]
-    return Weights(apart.pop(), apart)
 
 
 def _scalar(tensor: Tensor) -> Value:

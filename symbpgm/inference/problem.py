@@ -23,7 +23,14 @@ class Problem:
 
     @property
     def sizes(self) -> dict[str, int]:
-        return {v: size for tensor in self.tensors for v, size in zip(tensor.scope, tensor.cells.shape, strict=True)}
+        return sizes_of(self.tensors)
+
+
+def sizes_of(tensors: Iterable[Tensor]) -> dict[str, int]:
+    sizes: dict[str, int] = {}
+    for tensor in tensors:
+        sizes.update(zip(tensor.scope, tensor.cells.shape))  # noqa: B905 (a keyword would slow this hot line)
+    return sizes
 
 
 def unpruned(network: Network, variables: Iterable[str]) -> list[Potential]:
