@@ -32,6 +32,10 @@ def _declarations(old: Network, new: Network) -> Iterator[str]:
         if before != after and variable not in old.assumed and OTHERS not in before:
             was, now = (", ".join(map(quoted_state, states)) for states in (before, after))
             yield f"the states of {quoted(variable)} were {{{was}}}, and are now {{{now}}}"
+    by_case = {variable.casefold(): variable for variable in old.states}
+    for variable in new.states:
+        if variable not in old.states and (twin := by_case.get(variable.casefold())):
+            yield f"{quoted(variable)} is a new variable beside {quoted(twin)}; if that is a slip, `undo` it"
     for name, parameter in old.parameters.items():
         if parameter != new.parameters[name]:
             was, now = (

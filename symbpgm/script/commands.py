@@ -15,7 +15,7 @@ from symbpgm.language.building import EMPTY
 from symbpgm.language.nodes import Command
 from symbpgm.script import questions
 from symbpgm.script.arguments import Arguments, arguments_of, path_of, without_quotes
-from symbpgm.script.listing import model_text, part_text
+from symbpgm.script.listing import AS_COMMENT, model_text, part_text
 from symbpgm.script.outputs import Listing, Note, Output
 
 if TYPE_CHECKING:
@@ -71,6 +71,10 @@ def save(session: Session, arguments: Arguments) -> Iterator[Output]:
         force = force or (os.path.isfile(path) and read_text(path).text == model_text(session.saved))
         session.writer.write(path, lambda target: write(target, text), force=force)
         session.saved, session.path = model, path
+        if f"\n{AS_COMMENT}" in text:
+            yield Note(
+                "an answer that only an earlier model gives, and that is no number or table, is kept as a comment"
+            )
     else:
         yield from map(Note, session.writer.write(path, model.save, force=force))
         if model.names:
@@ -140,6 +144,10 @@ def _require_bare(arguments: Arguments) -> None:
 Action = Callable[["Session", Arguments], Iterator[Output]]
 _FILE = ("-o", "--force")
 COMMANDS: dict[str, tuple[Action, tuple[str, ...]]] = {  # each with its options
+    "check": (questions.check, ()),
+    "explain": (questions.explain, ("--method", "--order", "--no-prune", "--detail", *_FILE)),
+    "latex": (questions.latex, ()),
+    "plot": (questions.plot, _FILE),
     "draw": (questions.draw, ("--given", "--bars", *_FILE)),
     "show": (show, ()),
     "load": (load, ()),

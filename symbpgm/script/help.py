@@ -20,6 +20,7 @@ TOPICS = {  # each with other words that lead to it
     "graphs": ("structure", "independence", "independent"),
     "factors": ("factor", "markov"),
     "richer": ("for", "loops", "do", "likelihood", "noisy_or", "noisy_max", "exp"),
+    "assignments": ("assignment", "question"),
 }
 _WIDTH = 78
 _START = """\

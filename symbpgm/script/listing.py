@@ -15,6 +15,7 @@ from symbpgm.language.results import Outcome, Result, Truth
 from symbpgm.language.unparse import unparse
 from symbpgm.models.network import Network
 
+AS_COMMENT = "# let "  # how a name starts whose answer the language cannot write down
 _MOST_MISSING = 12
 
 
@@ -67,7 +68,7 @@ def _lets(network: Network, names: Mapping[str, Closure]) -> Iterator[str]:
         elif value := _literal(closure.evaluate()[0]):
             yield f"let {quoted(name)} = {value}  # {question}, as it was" + _provided(closure)
         else:
-            yield f"# let {quoted(name)} = {question}, on an earlier model, gave"
+            yield f"{AS_COMMENT}{quoted(name)} = {question}, on an earlier model, gave"
             yield from (f"#   {line}" for line in str(Answer(closure)).split("\n"))
             continue
         written[name] = closure

@@ -1,9 +1,14 @@
-"""What running a statement gives. Nothing here prints: a terminal, JSON and a notebook each show these their own way."""
+"""What running a statement gives. Nothing here prints: terminals, JSON and notebooks each show these their way."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symbpgm.api.answer import Answer
+
+if TYPE_CHECKING:
+    from symbpgm.grading.command import Checked
 
 _SHORT_LINES = 200
 
@@ -21,11 +26,22 @@ class Answered:
 
 
 @dataclass(frozen=True)
+class Judged:
+    checked: Checked
+
+    def text(self, digits: int, shorten: bool) -> str:
+        return str(self.checked)
+
+    def json(self, digits: int) -> dict[str, Any]:
+        return self.checked.json()
+
+
+@dataclass(frozen=True)
 class Shown:
     """What a command gives: text, or something that prints as text and shows more in a notebook."""
 
     kind: str
-    subject: object
+    subject: Any
 
     def text(self, digits: int, shorten: bool) -> str:
         return str(self.subject).rstrip("\n")
@@ -51,4 +67,4 @@ class Note:
     message: str
 
 
-Output = Answered | Shown | Note
+Output = Answered | Judged | Shown | Note

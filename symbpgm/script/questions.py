@@ -2,22 +2,90 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Protocol
 
+from symbpgm.api.answer import Answer
 from symbpgm.api.model import Model
 from symbpgm.errors import Error
 from symbpgm.files import PathLike
+from symbpgm.language.evaluator import Closure
+from symbpgm.language.parser import parse_question
 from symbpgm.language.unparse import unparse
+from symbpgm.language.words import STRING
 from symbpgm.script.arguments import Arguments, path_of, without_quotes
-from symbpgm.script.outputs import Note, Output, Shown
+from symbpgm.script.outputs import Judged, Note, Output, Shown
 
 if TYPE_CHECKING:
     from symbpgm.script.session import Session
 
+_LISTED = re.compile(rf"{STRING}|[^\s,]+")
+
 
 class _Saveable(Protocol):
     def save(self, path: PathLike) -> object: ...
+
+
+def check(session: Session, arguments: Arguments) -> Iterator[Output]:
+    """check P(F=0 | G=0) = 0.257
+    check P(F=0 | G=0) = 0.81
+    check P(F=0 | G=0) to 2 places = 0.26
+
+    Judge an answer, typed as on paper, and name the likely mistake behind a wrong one.
+    """
+    from symbpgm.grading.command import run_check
+
+    checked = run_check(arguments.command, arguments.source, session.model.network, session.names)
+    session.failed |= checked.verdict.status != "correct"
+    yield Judged(checked)
+
+
+def explain(session: Session, arguments: Arguments) -> Iterator[Output]:
+    """explain P(F=0 | G=0)
+    explain P(F=0 | G=0) --method elimination --order B --no-prune
+    explain --detail full -o solution.html
+
+    A worked solution, by default of the last question. --method is bayes, enumeration, elimination, forward,
+    sum-product or max-product, and --detail is outline, usual or full. -o writes a .html, .pdf, .tex, .md or .txt file.
+    """
+    asked, options = _question(session, arguments), arguments.options
+    order = [without_quotes(name) for name in _LISTED.findall(options.get("--order", ""))]
+    solution = Model.of(asked.network, asked.names).explain(
+        unparse(asked.node),
+        method=options.get("--method"),
+        order=order or None,
+        prune="--no-prune" not in options,
+        detail=options.get("--detail", "usual"),
+        digits=session.digits,
+    )
+    session.last = asked
+    yield _delivered(session, arguments, "solution", solution)
+
+
+def latex(session: Session, arguments: Arguments) -> Iterator[Output]:
+    """latex P(F=0 | G=0)
+    latex
+
+    A question and its answer as LaTeX for math mode, by default the last ones.
+    """
+    from symbpgm.api.latex import answer_latex
+
+    answer = Answer(_question(session, arguments))
+    session.last = answer.asked
+    yield Shown("latex", answer_latex(answer, session.digits, question=True))
+
+
+def plot(session: Session, arguments: Arguments) -> Iterator[Output]:
+    """param b, f; P(B=1) = b; P(F=1) = f
+    plot P(F=0 | G=0), f with b = 0.9
+    plot P(F=0 | G=0), b, f -o gauge.png
+
+    An answer against one or two parameters. A terminal shows a table of values; -o writes a .png, .svg or .pdf file.
+    """
+    from symbpgm.render import plots
+
+    yield _delivered(session, arguments, "plot", plots.plot(_question(session, arguments)))
 
 
 def draw(session: Session, arguments: Arguments) -> Iterator[Output]:
@@ -28,16 +96,23 @@ def draw(session: Session, arguments: Arguments) -> Iterator[Output]:
     The graph, with what a question speaks of highlighted. --given shades evidence, and --bars shows each posterior.
     A terminal shows it in words; -o writes a .svg, .dot, .tex or .pdf file.
     """
-    model, question = _asked(session, arguments.subject)
+    model, question = Model.of(session.model.network, session.names), ""
+    if arguments.subject:
+        asked = _question(session, arguments)
+        model, question = Model.of(asked.network, asked.names), unparse(asked.node)
     given, bars = arguments.options.get("--given", ""), "--bars" in arguments.options
     yield _delivered(session, arguments, "drawing", model.draw(question, given=given, bars=bars, digits=session.digits))
 
 
-def _asked(session: Session, text: str) -> tuple[Model, str]:
-    """A question with its model. A `let` name, or `ans`, stands for its question on the model as it then was."""
-    if closure := session.names.get(without_quotes(text)):
-        return Model.of(closure.network, closure.names), unparse(closure.node)
-    return Model.of(session.model.network, session.names), text
+def _question(session: Session, arguments: Arguments) -> Closure:
+    """The question after a command's name, or else the last one."""
+    if arguments.subject:
+        start = arguments.source.text.index(arguments.subject, arguments.command.start)
+        node = parse_question(arguments.source, start, start + len(arguments.subject))
+        return session.closure(node, arguments.source)
+    if session.last is None:
+        raise Error(f"{arguments.command.name} needs a question, and none has been asked yet")
+    return session.last
 
 
 def _delivered(session: Session, arguments: Arguments, kind: str, subject: _Saveable) -> Output:

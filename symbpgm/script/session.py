@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,8 +27,9 @@ from symbpgm.script.writing import Writer
 
 LAST = ("ans", "_")  # the names of the last answer
 _SWITCHES = ("load", "reset", "undo")  # commands after which there is another model
+_ASSIGNMENT = ("assignment", "question")  # these are read together, after the statements around them
 _FIRST_WORD = re.compile(r" *([A-Za-z]{3,})(?: +(?!(?:and|or|in|if|with)\b)[^\W_]| *$)")
-_MOST_UNDONE = 1000
+_MOST_UNDONE = 200
 _LONGEST_STEP = 100  # characters that `undo` quotes
 
 
@@ -66,7 +67,8 @@ class Session:
         """Run typed or pasted lines in order. Declarations that stand together are read together, in any order."""
         with _commands_suggested(source, self.model):
             for declaring, group in itertools.groupby(parse(source), lambda s: isinstance(s, Declaration)):
-                yield from self._redefine(list(group), source) if declaring else self._each(group, source, echo=True)
+                run = list(group)
+                yield from self._redefine(run, source) if declaring else self._each(run, source, echo=True)
                 if self.ended:
                     return
 
@@ -103,13 +105,17 @@ class Session:
         for name in sorted(before.names.keys() - self.model.names.keys()):
             yield Note(f"{quoted(name)} is now part of the model, and no longer what `let` made it")
 
-    def _each(self, statements: Iterable[Statement], source: Source, *, echo: bool) -> Iterator[Output]:
+    def _each(self, statements: Sequence[Statement], source: Source, *, echo: bool) -> Iterator[Output]:
         """With `echo`, `let` shows its answer too."""
         for statement in itertools.takewhile(lambda _: not self.ended, statements):
             yield from self._execute(statement, source)
             if echo and isinstance(statement, Let):
                 self.last = self.model.names[statement.name]
                 yield Answered(Answer(self.last), quoted(statement.name))
+        if not self.ended and any(isinstance(s, Command) and s.name in _ASSIGNMENT for s in statements):
+            from symbpgm.api.assignment import answered
+
+            yield from (Answered(answer, label) for label, answer in answered(self.model, statements, source))
 
     def _execute(self, statement: Statement, source: Source) -> Iterator[Output]:
         with located(source, statement.at):
@@ -124,7 +130,7 @@ class Session:
                     closure = self.closure(body, source)
                     closure.evaluate()
                     self._let(statement, closure, source)
-                case Command():
+                case Command(_, name) if name not in _ASSIGNMENT:
                     yield from commands.execute(self, statement, source)
 
     def _let(self, statement: Let, closure: Closure, source: Source) -> None:
@@ -176,7 +182,7 @@ def _commands_suggested(source: Source, model: Model) -> Iterator[None]:
         start = source.text.rfind("\n", 0, error.at or 0) + 1
         first = _FIRST_WORD.match(source.text, start) if error.source is source else None
         known = (*COMMANDS, *KEYWORDS)
-        if first and not (first[1] in (*known, *model.names) or _is_taken(first[1], model.network)):
-            if near := suggestion(first[1], known):
-                raise Error(f"there is no command {first[1]}{near}", first.start(1), source) from None
+        unknown = first and not (first[1] in (*known, *model.names) or _is_taken(first[1], model.network))
+        if first and unknown and (near := suggestion(first[1], known)):
+            raise Error(f"there is no command {first[1]}{near}", first.start(1), source) from None
         raise

@@ -1,23 +1,34 @@
 """Telling where an entry ends, when it comes a line at a time."""
 
+import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from symbpgm.errors import Error
+from symbpgm.errors import Error, Source
 from symbpgm.language.lexer import Unfinished, tokens
+from symbpgm.language.nodes import Declaration
+from symbpgm.language.parser import parse
+
+_ONE_BY_ONE = 100  # declarations in a row
+
+
+class Entry(NamedTuple):
+    before: int  # the number of lines above it
+    text: str
 
 
 def is_unfinished(text: str) -> bool:
     """Whether the text ends inside brackets, after an operator, or before a table's or a loop's opening bracket."""
     try:
-        kinds = [token.type for token in tokens(f"{text}\n")]
+        kinds = ["_END", *(token.type for token in tokens(f"{text}\n"))]
     except Error as error:
         return isinstance(error, Unfinished)
     return kinds[-1] != "_END" or kinds[-2:-1] == ["DEFINES"] or kinds.count("FOR") > kinds.count("_BLOCK")
 
 
-def entries(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Each whole entry, after the number of lines before it. A bracket that is never closed spoils only its line."""
+def entries(lines: Iterable[str]) -> Iterator[Entry]:
+    """Each whole entry. A bracket that is never closed spoils only its line."""
     stream, again, held, before = iter(lines), deque[str](), list[str](), 0
     in_brackets = False
     while True:
@@ -34,8 +45,24 @@ def entries(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
             if is_unfinished(text := "\n".join(held)):
                 in_brackets = _lexed(text) is Unfinished
                 continue
-        yield before, "\n".join(held)
+        yield Entry(before, "\n".join(held))
         before, held, in_brackets = before + len(held), [], False
+
+
+def gathered(stream: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """Entries one by one, but the rest of a long run of declarations at once, since each rebuilds the model."""
+    for declaring, group in itertools.groupby(stream, _only_declares):
+        run = iter(group)
+        yield from ([entry] for entry in itertools.islice(run, _ONE_BY_ONE if declaring else None))
+        if rest := list(run):
+            yield rest
+
+
+def _only_declares(entry: Entry) -> bool:
+    try:
+        return all(isinstance(statement, Declaration) for statement in parse(Source(entry.text)))
+    except Error:
+        return False
 
 
 def _lexed(text: str) -> type[Error] | None:

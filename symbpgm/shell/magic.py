@@ -1,16 +1,25 @@
 """`%%symbpgm` and `%symbpgm` in notebooks. All cells share one session."""
 
+import html
 from collections.abc import Iterable
 from typing import Any
 
+from IPython.core.magic import no_var_expand
+from IPython.display import display
+
+from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.tables import table_html
 from symbpgm.api.answer import Answer
 from symbpgm.api.base import source_of
 from symbpgm.api.model import Model
 from symbpgm.errors import Error
 from symbpgm.language.building import EMPTY
-from symbpgm.script.outputs import Answered, Listing, Note, Output
+from symbpgm.language.results import Result
+from symbpgm.script.outputs import Answered, Note, Output, Shown
 from symbpgm.script.session import Session
 from symbpgm.script.writing import Writer
+
+_LONGEST_MATH = 900  # characters of text; a longer answer may have been shortened, and would not fit a line of math
 
 
 def register(ipython: Any) -> None:
@@ -22,6 +31,7 @@ class _Magic:
     def __init__(self, ipython: Any, session: Session) -> None:
         self.ipython, self.session = ipython, session
 
+    @no_var_expand  # type: ignore[untyped-decorator]  # braces and $ are the language's, not Python's
     def run(self, line: str, cell: str | None = None) -> object:
         """Run statements, questions and commands of symbpgm's language; `%symbpgm help` lists them.
 
@@ -30,13 +40,14 @@ class _Magic:
         a = %symbpgm P(A=1)     one line, whose last answer is the value
         """
         try:
-            return self._line(line) if cell is None else self._cell(line.strip(), cell)
+            if cell is None:
+                return self._line(line)
+            self._cell(line.strip(), cell)
         except Error as error:
-            lines = [f"error: {error}"]
+            lines = [f"error: {error}"]  # IPython shows these in the place of a traceback
             error._render_traceback_ = lambda: lines  # type: ignore[attr-defined]
             raise
-
-    run.__dict__["_ipython_magic_no_var_expand"] = True  # braces and $ are the language's, not Python's
+        return None
 
     def _line(self, line: str) -> Answer | None:
         outputs = list(self.session.enter(source_of(line)))
@@ -45,8 +56,6 @@ class _Magic:
         return last.answer if isinstance(last, Answered) else None
 
     def _cell(self, name: str, cell: str) -> None:
-        from IPython.display import display
-
         session, variables = self.session, self.ipython.user_ns
         if name and not name.isidentifier():
             raise Error("only a Python name for the model can follow %%symbpgm; statements start on the next line")
@@ -66,19 +75,33 @@ class _Magic:
 
     def _display(self, outputs: Iterable[Output]) -> bool:
         """Show each as it comes. Returns whether there was more to show than remarks."""
-        from IPython.display import display
-
         shown, digits = False, self.session.digits
         self.session.ended = False  # `quit` ends only its cell
         for output in outputs:
-            if isinstance(output, Note):
-                print(output.message)
-            elif isinstance(output, Answered):
-                data, _ = self.ipython.display_formatter.format(output.answer)
-                display(data | {"text/plain": output.text(digits, shorten=True)}, raw=True)
-            elif isinstance(output, Listing) or isinstance(output.subject, str):
-                print(output.text(digits, shorten=True))
-            else:
-                display(output.subject)
+            match output:
+                case Note(message):
+                    print(message)
+                case Answered():
+                    display(_representations(output, digits), raw=True)
+                case Shown("solution" | "drawing" | "plot", subject):
+                    display(subject)
+                case _:
+                    print(output.text(digits, shorten=True))
             shown |= not isinstance(output, Note)
         return shown
+
+
+def _representations(output: Answered, digits: int) -> dict[str, str]:
+    """Numbers and formulas as math, and tables as tables. An answer with a reason reads best as text."""
+    answer, text = output.answer, output.text(digits, shorten=True)
+    found = {"text/plain": text}
+    if isinstance(answer.outcome, Factor) and not answer.parameters:
+        label = f'<p class="tex2jax_ignore mathjax_ignore">{html.escape(output.label)}</p>'
+        found["text/html"] = label + table_html(answer.outcome)
+    elif len(text) < _LONGEST_MATH and (
+        not isinstance(answer.outcome, Result) or hasattr(answer.value, "_repr_latex_")
+    ):
+        from symbpgm.api.latex import answer_latex
+
+        found["text/latex"] = f"$\\displaystyle {answer_latex(answer, digits, question=True)}$"
+    return found

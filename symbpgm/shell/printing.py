@@ -1,8 +1,10 @@
 """Printing a session's outputs."""
 
+import os
+import shutil
 import sys
 
-from symbpgm.script.outputs import Listing, Note, Output
+from symbpgm.script.outputs import Listing, Note, Output, Shown
 from symbpgm.shell.highlighting import coloured
 from symbpgm.shell.terminal import note, say
 
@@ -10,15 +12,19 @@ from symbpgm.shell.terminal import note, say
 def print_output(output: Output, digits: int) -> None:
     """A terminal gets colours, and very long results shortened."""
     terminal = sys.stdout.isatty()
-    if isinstance(output, Note):
-        note([output.message])
-    elif terminal and isinstance(output, Listing):
-        from rich.console import Console
-        from rich.text import Text
+    match output:
+        case Note(message):
+            note([message])
+        case Listing() if terminal:
+            from rich.console import Console
+            from rich.text import Text
 
-        pieces = coloured(output.text(digits, shorten=True))
-        Console().print(Text.assemble(*((text, colour) for colour, text in pieces)), soft_wrap=True)
-    else:
-        say(output.text(digits, shorten=terminal))
-        if terminal and getattr(output, "kind", "") == "drawing":
+            pieces = coloured(output.text(digits, shorten=True))
+            Console().print(Text.assemble(*((text, colour) for colour, text in pieces)), soft_wrap=True)
+        case Shown("solution", solution) if terminal:
+            say(solution.text(shutil.get_terminal_size().columns, styled="NO_COLOR" not in os.environ).rstrip("\n"))
+        case Shown("drawing" | "plot") if terminal:
+            say(output.text(digits, shorten=True))
             note(["for the picture, add -o FILE.svg"])
+        case _:
+            say(output.text(digits, shorten=terminal))

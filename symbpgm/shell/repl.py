@@ -14,7 +14,7 @@ from symbpgm import files
 from symbpgm.errors import Error, Source
 from symbpgm.script.listing import model_text
 from symbpgm.script.session import Session
-from symbpgm.shell.lines import entries
+from symbpgm.shell.lines import entries, gathered
 from symbpgm.shell.printing import print_output
 from symbpgm.shell.terminal import note, progress, report, say
 
@@ -24,13 +24,16 @@ _BANNER = "symbpgm: type `help` for examples, `load fuel_gauge` for a model, and
 def from_pipe(session: Session, lines: Iterable[str]) -> int:
     """Run every line, whatever errors there are, and return the exit status."""
     errors = False
-    for before, text in entries(lines):
-        source = Source(text)
-        if error := attempt(session, source):
-            if error.source is source and error.at is not None:
-                error.source, error.at = Source("\n" * before + text), error.at + before
-            report(error)
-            errors = True
+    for run in gathered(entries(lines)):
+        if len(run) > 1 and not attempt(session, Source("\n".join(entry.text for entry in run))):
+            continue
+        for before, text in run:  # if they failed together, one may be wrong or may redefine another
+            source = Source(text)
+            if error := attempt(session, source):
+                if error.source is source and error.at is not None:
+                    error.source, error.at = Source("\n" * before + text), error.at + before
+                report(error)
+                errors = True
         if session.ended:
             break
     return 2 if errors else int(session.failed)
@@ -90,6 +93,7 @@ def attempt(session: Session, source: Source) -> Error | None:
 
 
 def _leave(number: int, _frame: object) -> NoReturn:
+    signal.signal(number, signal.SIG_IGN)  # a second one must not cut the saving short
     sys.exit(128 + number)
 
 
@@ -97,13 +101,14 @@ def _keep(session: Session) -> bool:
     """Put unsaved work where it can be found again. If that fails, say so once, and return False."""
     if not session.unsaved:
         return True
-    model = session.saved = session.model
     path = _state_folder() / f"unsaved-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.spgm"
     try:
-        files.write(path, model_text(model))
+        files.write(path, model_text(session.model))
     except Error as error:
+        session.saved = session.model
         report(Error(f"the model is not saved, and no copy can be kept ({error}); `save` it, or quit again to lose it"))
         return False
+    session.saved = session.model
     note([f"the model was not saved, so a copy is kept; to go on with it, type\n  load {path}"])
     return True
 

@@ -1,0 +1,18 @@
+"""Typing into a session without a terminal."""
+
+from symbpgm.errors import Source
+from symbpgm.script.outputs import Note
+from symbpgm.script.session import Session
+from symbpgm.script.writing import Writer
+
+
+def fresh(*lines):
+    session = Session(Writer(typed=True))
+    for line in lines:
+        said(session, line)
+    return session
+
+
+def said(session, text):
+    outputs = session.enter(Source(text))
+    return "\n".join(f"note: {o.message}" if isinstance(o, Note) else o.text(4, shorten=False) for o in outputs)
