@@ -1,0 +1,101 @@
+"""Doing a student's arithmetic. Each step's cost is bounded from its operands before it is taken."""
+
+import math
+import operator
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from typing import Any
+
+from symbpgm.algebra.intervals import approximate
+from symbpgm.algebra.names import quoted
+from symbpgm.algebra.transcendental import exp
+from symbpgm.algebra.values import ONE, Value, bounded, parameters_in, symbol
+from symbpgm.errors import Error, LimitError, listing
+from symbpgm.language.arithmetic import ELEMENTARY, Arithmetic
+from symbpgm.language.nodes import PROBABILITY, Call, Group, Logic, Name, Node, Power, Sum
+from symbpgm.language.unparse import unparse
+
+BITS = 256  # to which irrational numbers are compared
+MOST_WORK = 6_000_000  # products of machine words, roughly
+_FUNCTION = 40_000  # the work of exp or log, besides that which grows with its argument
+
+
+class Calculation(Arithmetic):
+    """It knows numbers, the `parameters` and the elementary functions, and nothing of any model."""
+
+    def __init__(self, parameters: Collection[str], euler: bool) -> None:
+        self.parameters, self.euler = parameters, euler
+        self.symbols = [*parameters, *"e" * euler]
+        self.work = 0
+        self.took_root = False  # so the result is a close approximation
+
+    def multiplies(self, name: str) -> bool:
+        return name in self.parameters or (name == "e" and self.euler)
+
+    def name(self, node: Name) -> Value:
+        if node.name in self.parameters:
+            return symbol(node.name)
+        if node.name == "e" and self.euler:
+            return exp(ONE)
+        known = listing(map(quoted, self.parameters), "or")
+        mend = f"use numbers, and no name but {known}" if known else "write only a number or arithmetic"
+        raise Error(f"{quoted(node.name):.40} is not a known name; {mend}")
+
+    def call(self, node: Call) -> Value:
+        if node.name in PROBABILITY:
+            raise Error(f"{unparse(node):.60} can stand only first, as the question itself; put its value in its place")
+        return self.name(Name(node.at, node.name)) if not self.multiplies(node.name) else self.other(node)
+
+    def other(self, node: Node) -> Value:
+        if isinstance(node, Group | Logic):
+            raise Error("this is more than one answer; give one")
+        raise Error(f"{unparse(node):.60} is not a number or a formula; write one")
+
+    def evaluate(self, node: Node) -> Any:
+        match node:
+            case Sum(_, (first, *rest), signs):
+                result = self.value(first)
+                for sign, term in zip(signs, rest, strict=True):
+                    result = self.cellwise(result, self.value(term), operator.sub if sign == "-" else operator.add)
+            case Call(_, name, (argument,), ()) if name in ELEMENTARY and not self.multiplies(name):
+                result = self._function(name, self.value(argument))
+            case Power(_, Name(_, "e"), _) if self.euler and "e" not in self.parameters:
+                self._spend(_FUNCTION)
+                result = super().evaluate(node)
+            case _:
+                result = super().evaluate(node)
+        self._spend(size(result) * (_words(result) if isinstance(node, Power) else 1))
+        return bounded(result)
+
+    def cellwise(self, a: Any, b: Any, operation: Callable[[Any, Any], Any]) -> Any:
+        self._spend(size(a) * size(b))
+        return operation(a, b)
+
+    def _function(self, name: str, argument: Value) -> Value:
+        self._spend(_FUNCTION + size(argument) ** 2 * _words(argument) * 10)  # a logarithm factors its argument
+        if name == "sqrt" and not parameters_in(argument) and (number := approximate(argument, 2 * BITS)) > 0:
+            square = number.numerator * number.denominator << 4 * BITS
+            self.took_root |= number != argument or math.isqrt(square) ** 2 != square
+            return Fraction(math.isqrt(square), number.denominator << 2 * BITS)
+        return ELEMENTARY[name](argument)
+
+    def _spend(self, work: int) -> None:
+        self.work += work
+        if self.work > MOST_WORK:
+            raise LimitError(f"this takes more arithmetic than the limit of {MOST_WORK:,} steps")
+
+
+def _words(value: Value) -> int:
+    """The machine words of a value's longest integer."""
+    if isinstance(value, Fraction):
+        return 1 + max(value.numerator.bit_length(), value.denominator.bit_length()) // 64
+    return 1 + max(c.bit_length() for part in (value.numerator, value.denominator) for c in part.coeffs()) // 64
+
+
+def size(value: Value) -> int:
+    """Arithmetic on two values takes about the product of their sizes."""
+    if isinstance(value, Fraction):
+        return _words(value)
+    parts = (value.numerator, value.denominator)
+    terms = sum(len(part) + int(part.total_degree()) // 64 for part in parts)
+    return terms * (3 + _words(value) + len(value.ring.generators) // 4)

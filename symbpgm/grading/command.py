@@ -1,0 +1,66 @@
+"""The command `check QUESTION = ANSWER`, and a question that states its precision."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from symbpgm.errors import Error, Source, located
+from symbpgm.grading.key import Key
+from symbpgm.grading.precision import DEFAULT, STATED, Precision
+from symbpgm.grading.verdict import Verdict
+from symbpgm.language.evaluator import Closure
+from symbpgm.language.nodes import Command
+from symbpgm.language.parser import parse_question
+from symbpgm.language.unparse import unparse
+from symbpgm.models.network import Network
+
+_STATED = re.compile(rf"(?:(?<=[)\]])\s|\s(?=to |exactly))\s*+({STATED})\s*+$")
+_MARKS = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[][(){}]|[<>!:=]=|[=≈,]|(?<!\w)with(?!\w)')
+
+
+class Checked(NamedTuple):
+    question: str
+    verdict: Verdict
+
+    def json(self) -> dict[str, Any]:
+        return {"question": self.question, "kind": "verdict", **self.verdict.json()}
+
+    def __str__(self) -> str:
+        return f"check {self.question}: {self.verdict}"
+
+
+def key_for(
+    source: Source, start: int, end: int, network: Network, names: Mapping[str, Closure], precision: Precision = DEFAULT
+) -> Key:
+    """The key of the question in a part of a text. It may end as in `to 3 places` or `exactly`."""
+    if stated := _STATED.search(source.text, start, end):
+        with located(source, stated.start(1)):
+            precision, end = Precision.read(stated[1]), stated.start()
+    return Key(Closure(parse_question(source, start, end), source, network, names), precision)
+
+
+def checked(key: Key, answer: str) -> Checked:
+    return Checked(unparse(key.asked.node), key.check(answer))
+
+
+def run_check(command: Command, source: Source, network: Network, names: Mapping[str, Closure]) -> Checked:
+    split = _split(command.text)
+    if split is None:
+        raise Error("check needs a question, = and an answer, as in check P(F=0 | G=0) = 0.257", command.at, source)
+    key = key_for(source, command.start, command.start + split, network, names)
+    return checked(key, command.text[split + 1 :])
+
+
+def _split(text: str) -> int | None:
+    """The first = or ≈ outside brackets that does not give a value to a name after `with`."""
+    depth, binding, bound = 0, False, False
+    for found in _MARKS.finditer(text):
+        mark = found[0]
+        depth += (mark in "([{") - (mark in ")]}")
+        if depth == 0 and (mark == "with" or (mark == "," and bound)):
+            binding = bound = True
+        elif depth == 0 and mark in ("=", "≈"):
+            if not binding:
+                return found.start()
+            binding = False
+    return None

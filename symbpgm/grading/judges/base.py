@@ -1,0 +1,76 @@
+"""What all judges share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+
+from symbpgm.algebra.decimals import DIGITS
+from symbpgm.algebra.names import quoted, spelled_out
+from symbpgm.errors import Error, suggestion
+from symbpgm.grading.reading import pieces, shortened
+from symbpgm.grading.restatement import layers, without_restatement
+from symbpgm.grading.verdict import Status, Verdict
+from symbpgm.language.nodes import Call
+from symbpgm.language.results import Result
+
+if TYPE_CHECKING:
+    from symbpgm.grading.key import Key
+
+Typed = TypeVar("Typed")
+
+
+class Judge(ABC, Generic[Typed]):
+    result: ClassVar[type[Result]]  # the class of the truths that it judges
+
+    def __init__(self, key: Key) -> None:
+        self.key, self.network = key, key.asked.network
+
+    @classmethod
+    def fits(cls, key: Key) -> bool:
+        return isinstance(key.truth, cls.result)
+
+    @abstractmethod
+    def read(self, text: str) -> Typed:
+        """What a plain text says, under the limits for answers. An Error makes it unreadable."""
+
+    @abstractmethod
+    def verdict(self, typed: Typed) -> Verdict:
+        """How that stands to the truth."""
+
+    def body(self, text: str) -> str:
+        """Without a leading restatement of the question."""
+        return without_restatement(text, self.key.asked)
+
+    def decided(self, right: bool, shown: str, value: object, why: str = "") -> Verdict:
+        """The verdict on an answer that cannot be merely close."""
+        reading, truth = f"read as {shortened(shown)}", self.key.truth
+        if right:
+            return Verdict(Status.CORRECT, reading, value=value)
+        assert isinstance(truth, Result)
+        why = why or "the answer is " + shortened(truth.text(DIGITS, True).replace(":\n", ": ").replace("\n", "; "))
+        return Verdict(Status.WRONG, reading, why, value=value)
+
+    def variables(self, name: str) -> list[str]:
+        """The variable with this name, in any case and with any underscores, or those that it runs together."""
+        known = self.network.states
+        if name in known:
+            return [name]
+        if len(alike := alike_names(name, known)) == 1:
+            return alike
+        found = pieces(name, {spelled_out(variable): variable for variable in known})
+        if found is None:
+            raise Error(f"no variable {quoted(name):.40}{suggestion(name, known) or '; use the names in the model'}")
+        return found
+
+
+def alike_names(name: str, known: Collection[str]) -> list[str]:
+    folded = name.casefold().replace("_", "")
+    return [other for other in known if other.casefold().replace("_", "") == folded]
+
+
+def call_of(key: Key) -> Call:
+    """The call that a question is; one without a name if it is none."""
+    node = layers(key.asked)[-1]
+    return node if isinstance(node, Call) else Call(node.at, "", ())

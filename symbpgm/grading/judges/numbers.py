@@ -1,0 +1,157 @@
+"""Numbers and formulas."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import TypeVar
+
+from symbpgm.algebra.decimals import places
+from symbpgm.algebra.ring import Kind
+from symbpgm.algebra.signs import sample_points
+from symbpgm.algebra.substitution import substitute
+from symbpgm.algebra.tables import exact_text, number_text
+from symbpgm.algebra.values import RationalFunction, Value, parameters_in
+from symbpgm.errors import Error, LimitError, plural
+from symbpgm.grading.calculation import Calculation
+from symbpgm.grading.diagnosis import Cells, matches
+from symbpgm.grading.forms import cells_of
+from symbpgm.grading.judges.base import Judge, call_of
+from symbpgm.grading.notation import MOST_LINKS, links, with_decimal_points, with_usual_numbers
+from symbpgm.grading.numerals import Numeral, number_of, numeral, plain_numeral
+from symbpgm.grading.precision import DEFAULT, EXACT, Precision, begins, is_close
+from symbpgm.grading.reading import answer_limits, parse_answer, shortened
+from symbpgm.grading.verdict import Diagnosis, Status, Verdict
+from symbpgm.language.comparison import point_text
+from symbpgm.language.results import Result
+
+Typed = TypeVar("Typed")
+_COUNTS = ("free_parameters", "joint_parameters")  # 1024 for 1023 is within 0.1%, and is the classic mistake
+_BRACKETS = str.maketrans("[]{}", "()()")
+_TIMES = re.compile(r"(?<=[0-9)%]) ?[xX] ?(?=[0-9(.])")
+_RANK = {status: i for i, status in enumerate(Status)}
+_TRIES = 12  # points at which two formulas are compared for an example
+
+
+class Quantitative(Judge[Typed]):
+    """A judge of answers that hold numbers."""
+
+    def calculation(self, text: str) -> Calculation:
+        """The letter e is Euler's number where there are exponentials, unless it is a parameter."""
+        truth = self.key.truth
+        cells = [] if isinstance(truth, Result) else cells_of(truth)
+        exponential = any(g.kind is Kind.EXP for c in cells if isinstance(c, RationalFunction) for g in c.generators)
+        return Calculation(self.network.parameters, exponential or bool(re.search(r"e ?(?:\^|\*\*)", text)))
+
+    def arithmetic(self, text: str) -> str:
+        """With x read as times, unless a parameter's name holds it."""
+        taken = any("x" in name.lower() for name in self.network.parameters)
+        return with_usual_numbers(text if taken else _TIMES.sub("*", text))
+
+    def number(self, text: str, calculation: Calculation) -> Numeral:
+        text = self.arithmetic(with_decimal_points(text.translate(_BRACKETS)))
+        found = plain_numeral(text) or numeral(parse_answer(text, calculation.symbols), calculation)
+        return found.at(self.key.values)
+
+    def graded(self, statuses: Sequence[Status], typed: Cells) -> tuple[Status, tuple[Diagnosis, ...]]:
+        """The worst of the cells' statuses, and the wrong methods that the cells fit."""
+        status, key = max(statuses, key=_RANK.__getitem__), self.key
+        if status is Status.CORRECT:
+            return status, ()
+        found = matches(typed, key.stages(), key.point, key.precision)
+        diagnoses = tuple(Diagnosis(match.mistake.kind, match.mistake.message) for match in found)
+        return Status.WRONG if any(match.exact for match in found) else status, diagnoses
+
+    def advice(self, status: Status) -> str:
+        precision = self.key.precision
+        if status is not Status.CLOSE:
+            return ""
+        if precision.exact:
+            return "an exact answer is asked for"
+        return f"give {str(precision) or 'two or more significant digits'}, and round only at the end"
+
+    def unsearched(self, status: Status, diagnoses: Sequence[Diagnosis]) -> str:
+        left = status is Status.WRONG and not diagnoses and not self.key.searched_all
+        return "; the model is large, so only the likeliest wrong methods were tried" * left
+
+
+def status_of(answer: Numeral, truth: Value, precision: Precision) -> Status:
+    """Before the wrong methods are tried."""
+    with suppress(LimitError):  # exponentials too unlike to be compared are not equal
+        if precision.accepts(answer, truth):
+            return Status.CORRECT
+    return Status.CLOSE if is_close(answer, truth) else Status.WRONG
+
+
+class NumberJudge(Quantitative[Sequence[Numeral]]):
+    """A chain of links that agree gets the verdict of its best link."""
+
+    def read(self, text: str) -> Sequence[Numeral]:
+        if plain := plain_numeral(text):
+            return [plain]
+        parts = links(re.sub(r"(?<=[0-9.)]) ?bits?$", "", self.body(text)))
+        parts = parts[1:] if len(parts) > 1 and not parts[0] else parts
+        if len(parts) > MOST_LINKS:
+            raise LimitError(f"this chain has {len(parts):,} links, past the limit of {MOST_LINKS}")
+        calculation = self.calculation(text)
+        chain = [self.number(part, calculation) for part in parts]
+        for first, second in itertools.combinations(chain, 2):
+            if not (_rounds(first, second) or _rounds(second, first)):
+                raise Error(f"{first.text:.60} and {second.text:.60} are not equal; mend the chain, or give one answer")
+        return chain
+
+    def verdict(self, chain: Sequence[Numeral]) -> Verdict:
+        truth, precision = self.key.truth, self.key.precision
+        assert isinstance(truth, Value)
+        counted = isinstance(truth, Fraction) and truth.denominator == 1 and call_of(self.key).name in _COUNTS
+        statuses = [status_of(link, truth, EXACT if counted else precision) for link in chain]
+        if counted:
+            statuses = [Status.WRONG if status is Status.CLOSE else status for status in statuses]
+        best = min(range(len(chain)), key=lambda i: (_RANK[statuses[i]], chain[i].rounded, -chain[i].digits))
+        answer = chain[best]
+        status, diagnoses = self.graded([statuses[best]], [answer])
+        advice, comparison = self.advice(status), _comparison(answer, truth, status)
+        if status is Status.WRONG and (parameters_in(truth) or answer.number is None):
+            advice, values = self._counterexample(answer, truth)
+            comparison = values + comparison
+        shown, comparison = " = ".join(link.text for link in chain), comparison + self.unsearched(status, diagnoses)
+        return Verdict(status, f"read as {shown}", comparison, diagnoses, answer.value, advice=advice)
+
+    def _counterexample(self, answer: Numeral, truth: Value) -> tuple[str, str]:
+        """Where two formulas differ, for anyone; and their values there, for the instructor."""
+        names = list(dict.fromkeys([*parameters_in(truth), *parameters_in(answer.value)]))
+        for point in sample_points(names, self.network.ranges, _TRIES):
+            with suppress(Error):
+                right = substitute(truth, point)
+                with answer_limits():
+                    given = substitute(answer.value, point)
+                if number_of(given) != number_of(right):
+                    sides = (shortened(exact_text(value, shorten=True)) for value in (given, right))
+                    return f"it is wrong at {shortened(point_text(point))}", "there it is {}, not {}; ".format(*sides)
+        return "", ""
+
+
+def _rounds(link: Numeral, other: Numeral) -> bool:
+    """Whether a link of a chain is the other link, perhaps rounded or cut short."""
+    x, t, place = link.number, other.number, link.place
+    if DEFAULT.accepts(link, other.value):
+        return True
+    if x is None or t is None or place is None or link.is_bare:
+        return False
+    return 2 * abs(x - t) <= place or (link.digits >= 2 and begins(x, place, t))
+
+
+def _comparison(answer: Numeral, truth: Value, status: Status) -> str:
+    if status is not Status.CORRECT:
+        return f"the answer is {shortened(number_text(truth, shorten=True))}"
+    x, t, place, exact = answer.number, number_of(truth), answer.place, shortened(exact_text(truth, shorten=True))
+    if x is None or t is None or x == t:
+        return "that is exact" if exact == answer.text else f"that is exactly {exact}"
+    if place and 2 * abs(x - t) <= place <= 1:
+        return f"that is {exact} rounded to {plural(places(place) or 0, 'place')}"
+    if place and answer.continued and begins(x, place, t):
+        return f"those are the first digits of {exact}"
+    return f"that is near enough to {shortened(number_text(truth, shorten=True))}"

@@ -1,0 +1,150 @@
+"""A question's key: its truth and its wrong methods, derived once and then given each variant's values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.tensor import array_of
+from symbpgm.algebra.values import Cell, Value
+from symbpgm.errors import DivisionByZero, Error, located
+from symbpgm.grading.forms import Mistakes, Point, as_fmpq, cells_of
+from symbpgm.grading.judges import judge_for
+from symbpgm.grading.judges.base import Judge
+from symbpgm.grading.mistakes import Mistake
+from symbpgm.grading.notation import plain_text
+from symbpgm.grading.precision import DEFAULT, Precision
+from symbpgm.grading.reading import answer_limits
+from symbpgm.grading.search import Search, percent
+from symbpgm.grading.verdict import Status, Verdict
+from symbpgm.language.evaluator import NOTHING, Closure
+from symbpgm.language.results import Outcome
+
+_LONGEST_MESSAGE = 400
+_ADVICE = re.compile(r"; raise it with .*")  # a student cannot raise a limit
+
+
+class Key:
+    """Judges answers to one question. Nothing is computed until it is needed."""
+
+    def __init__(self, asked: Closure, precision: Precision = DEFAULT, values: Point = NOTHING) -> None:
+        self.asked, self.precision, self.values = asked, precision, values
+        self.point: Point = NOTHING  # the values that the search's closed forms still lack
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self.asked, self.values)
+
+    @cached_property
+    def truth(self) -> Outcome:
+        return self.search.truth
+
+    @cached_property
+    def _closed(self) -> Search | None:
+        """The search, if the truth is a closed form. A best assignment, say, has none while parameters are open."""
+        with suppress(Error):
+            return self.search if isinstance(self.search.truth, Value | Factor) and not self.point else None
+        return None
+
+    def at(self, values: Point) -> Key:
+        """The key of a variant. It raises ImpossibleEvidence where the values make the evidence impossible."""
+        key = Key(self.asked, self.precision, {**self.values, **values})
+        if (search := self._closed) and isinstance(general := search.truth, Value | Factor):
+            with suppress(Error):
+                cells, count = search.forms.values(values), len(general) if isinstance(general, Factor) else 1
+                if all(condition != 0 for condition in cells[count:]):
+                    key.search, key.point = search, values
+                    key.truth = _like(general, cells[:count])
+        key.truth  # noqa: B018 (failing that, the question is asked afresh, and it says what is wrong)
+        return key
+
+    def against(self, truth: Outcome) -> Key:
+        """With another truth, such as what follows from a student's earlier answer."""
+        key = _Substituted(self.asked, self.precision, self.values)
+        key.truth = truth
+        return key
+
+    @cached_property
+    def mistakes(self) -> Sequence[Mistake]:
+        """The named wrong methods, without the many slips in using a table."""
+        return tuple(self._named.at(self.point))
+
+    @property
+    def confusable(self) -> Sequence[Mistake]:
+        """Those of them that give exactly the truth."""
+        named, truth = self._named, self.truth
+        if not named.all or not isinstance(truth, Value | Factor):
+            return ()
+        numbers, first = named.columns[0].fractions(self.point), cells_of(truth)[0]
+        near = None
+        if numbers is not None and isinstance(first, Fraction):
+            wanted = as_fmpq(first)
+            near = [mistake for mistake, number in zip(named.all, numbers, strict=True) if number == wanted]
+            if truth is first:
+                return tuple(mistake._replace(value=first) for mistake in near)
+        return tuple(mistake for mistake in named.at(self.point, near) if mistake.value == truth)
+
+    @property
+    def _named(self) -> Mistakes:
+        return self.search.named
+
+    def stages(self) -> Iterator[Mistakes]:
+        """All the wrong methods."""
+        yield self.search.named
+        yield self.search.slips
+
+    @property
+    def searched_all(self) -> bool:
+        """Whether no wrong method was left out for its cost."""
+        return self.search.complete
+
+    @cached_property
+    def _judge(self) -> Judge[Any]:
+        return judge_for(self)
+
+    def check(self, answer: str) -> Verdict:
+        """The verdict on any text. Only a fault of the question is an error."""
+        judge = self._judge
+        try:
+            with answer_limits(), located():
+                text = plain_text(answer)
+                if not text:
+                    return Verdict(Status.UNREADABLE, "the answer is blank; write one", blank=True)
+                typed = judge.read(text)
+        except Error as error:
+            return unreadable(error)
+        return judge.verdict(typed)
+
+
+class _Substituted(Key):
+    """The question's wrong methods say nothing about another truth."""
+
+    searched_all = True
+
+    @property
+    def _named(self) -> Mistakes:
+        return Mistakes(percent(self.truth) if isinstance(self.truth, Value | Factor) else [])
+
+    def stages(self) -> Iterator[Mistakes]:
+        yield self._named
+
+
+def _like(general: Value | Factor, cells: Sequence[Cell]) -> Value | Factor:
+    if isinstance(general, Factor):
+        return Factor.of(general.states, (general.variables, array_of(cells, general.shape)))
+    return cells[0]  # type: ignore[return-value]
+
+
+def unreadable(error: Error) -> Verdict:
+    message = _ADVICE.sub("; write it more simply", error.message)
+    if isinstance(error, DivisionByZero):
+        message += "; check the denominators"
+    elif ";" not in message:
+        message += "; write it more simply" if "limit" in message else ""
+    message = "".join(character if character.isprintable() else " " for character in message[:_LONGEST_MESSAGE])
+    return Verdict(Status.UNREADABLE, message)

@@ -1,0 +1,58 @@
+"""What checking an answer comes to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from symbpgm.grading.mistakes import Kind
+
+
+class Status(StrEnum):
+    """From the best to the worst."""
+
+    CORRECT = "correct"
+    CLOSE = "close"
+    WRONG = "wrong"
+    UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    """A wrong method for which the answer would be correct."""
+
+    kind: Kind
+    message: str
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Verdict:
+    """The instructor's view. `for_student` gives the one that holds nothing of the truth."""
+
+    status: Status
+    shown: str  # how the answer was read, or why it was not; it does not depend on the truth
+    comparison: str = ""  # how it stands to the truth
+    diagnoses: tuple[Diagnosis, ...] = ()
+    value: Any = None  # what it was read as
+    blank: bool = False
+    advice: str = ""  # on an answer that is not correct, which a student may see
+
+    @property
+    def message(self) -> str:
+        return "; ".join(filter(None, [self.shown, self.advice, self.comparison]))
+
+    def for_student(self) -> Verdict:
+        """Beside a diagnosis that gives the truth away, any other names a method with the same effect, so all go."""
+        secret = any(diagnosis.kind.gives_away for diagnosis in self.diagnoses)
+        return replace(self, comparison="", diagnoses=() if secret else self.diagnoses)
+
+    def json(self) -> dict[str, Any]:
+        diagnoses = [{"kind": str(each.kind), "message": each.message} for each in self.diagnoses]
+        return {"status": str(self.status), "message": self.message, "diagnoses": diagnoses}
+
+    def __bool__(self) -> bool:
+        return self.status is Status.CORRECT
+
+    def __repr__(self) -> str:
+        return "\n  ".join([f"{self.status}: {self.message}", *(each.message for each in self.diagnoses)])
