@@ -60,6 +60,7 @@ class Table:
 class Figure:
     picture: Picture
     caption: Text = ""
+    needed: bool = True  # whether it is put in words where it cannot be drawn
 
 
 @dataclass(frozen=True, slots=True)

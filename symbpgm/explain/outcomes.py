@@ -15,12 +15,13 @@ from symbpgm.language.results import Outcome, Result, Truth
 _MOST_ROWS = 256
 
 
-def chain(value: Cell, style: Style) -> Formula:
-    """As in `9/35 ≈ 0.2571`."""
-    first, *rest = style.result(value)
-    if first.sign != "=":
-        return Related((Word(""), first.formula), (first.sign,))
-    return Related((first.formula, *(r.formula for r in rest)), tuple(r.sign for r in rest)) if rest else first.formula
+def chain(value: Cell, style: Style, left: Formula | None = None) -> Formula:
+    """As in `9/35 ≈ 0.2571`, after `left` and an equals sign if there is one."""
+    lines = style.result(value)
+    if left is None and lines[0].sign == "=":
+        left = lines.pop(0).formula
+    start = Word("") if left is None else enclosed(left)
+    return Related((start, *(line.formula for line in lines)), tuple(line.sign for line in lines)) if lines else start
 
 
 def value_formula(value: Any) -> Formula | None:

@@ -1,6 +1,6 @@
 """Questions of the language in mathematical notation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from symbpgm.algebra import formula as algebra
 from symbpgm.algebra.factor import find_state
@@ -15,32 +15,24 @@ from symbpgm.explain.notation import (
     Negated,
     Probability,
     Related,
-    Times,
     Variable,
     Word,
-    abridged,
     related,
     summed,
+    times,
     variables,
 )
 from symbpgm.language import nodes
 from symbpgm.language.arithmetic import ELEMENTARY
 from symbpgm.language.evaluator import Evaluator
-from symbpgm.language.events import conjuncts, event_of
+from symbpgm.language.events import conjuncts, event_of, is_probability
 from symbpgm.language.nodes import PROBABILITY, Call, Name, Node, Nodes, unbracketed
 from symbpgm.language.shorthand import literal
 from symbpgm.language.unparse import state_text, unparse
-from symbpgm.models.network import Network
 
+_MOST_ITEMS = 12
 _SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "in": "∈", "not in": "∉", "and": "∧", "or": "∨"}
 _HEADS = {"E": Word("E"), "entropy": Symbol("H"), "H": Symbol("H"), "mutual_information": Symbol("I")}
-
-
-def finding(network: Network, variable: str, state: str) -> Formula:
-    """`B=1`; for an event, `Rain` or `¬Rain`."""
-    if variable in network.events:
-        return Word(variable) if state == "true" else Negated(Word(variable))
-    return Finding(variable, state)
 
 
 class Written:
@@ -89,20 +81,23 @@ class Written:
     def each(self, items: Nodes) -> Formulas:
         return tuple(map(self, items))
 
-    def events(self, items: Nodes) -> Formulas:
-        return tuple(map(self.event, abridged(list(conjuncts(items)), most=12)))  # type: ignore[arg-type]
+    def events(self, items: Sequence[Node], *, ranging: bool = False) -> Formulas:
+        """With `ranging`, even an event's bare name is the variable."""
+        parts = list(conjuncts(items))
+        shown = parts if len(parts) <= _MOST_ITEMS else [*parts[:2], None, parts[-1]]
+        return tuple(DOTS if part is None else self.event(part, ranging) for part in shown)
 
-    def event(self, node: Node | Formula) -> Formula:
+    def event(self, node: Node, ranging: bool = False) -> Formula:
         """As `self(node)`, where shorthand such as `+b` is spelled out."""
-        if isinstance(node, Formula):
-            return node
+        if ranging and isinstance(node, Name) and node.name in self.network.states:
+            return Variable(node.name)
         if literal(node):
             try:
                 findings = event_of(self.evaluator, [node])[1].findings
             except Error:  # not an event after all
                 findings = ()
             for variable, index in findings:
-                return finding(self.network, variable, self.network.states[variable][index])
+                return Finding(variable, self.network.states[variable][index])
         return self(node)
 
     def _name(self, name: str) -> Formula:
@@ -122,28 +117,29 @@ class Written:
             return algebra.Function(name, self(items[0]))
         if name in ("⊥", "⊥̸", "I", "independent") and len(items) == 2:
             claim = related(self(items[0]), "⊥̸" if name == "⊥̸" else "⊥", self(items[1]))
-            return related(claim, "|", Listed(self.events(call.given))) if call.given else claim
-        if (
-            name == "sum"
-            and items[1:]
-            and all(isinstance(i, Name) and i.name in self.network.states for i in items[1:])
-        ):
-            if not (isinstance(items[0], Name) and items[0].name in self.network.states):
-                return summed(self.evaluator.variables(items[1:]), self(items[0]))
+            return related(claim, "|", Listed(self.events(call.given, ranging=True))) if call.given else claim
+        bare = [isinstance(item, Name) and item.name in self.network.states for item in items]
+        if name in ("sum", "max") and bare[1:] and all(bare[1:]) and not bare[0]:
+            return summed(self.evaluator.variables(items[1:]), self(items[0]), "Σ" if name == "sum" else name)
         head = Symbol(name) if name in self.network.plain else _HEADS.get(name, Word(name))
-        inside = self.events(items) if name in ("do", "mpe", "partition") else self.each(items)
+        inside = (
+            self.events(items) if name in ("do", "mpe", "partition", "messages", "max_messages") else self.each(items)
+        )
         if name == "mutual_information" and len(inside) == 2:
             inside = (related(inside[0], ";", inside[1]),)
-        return Applied(head, inside, self.events(call.given), square=name == "E")
+        if name in ("argmax", "max") and len(items) == 1 and (asked := is_probability(items[0], self.evaluator)):
+            inside = (Probability(self.events(asked.items, ranging=True), self.events(asked.given)),)
+        given = self.events(call.given, ranging="separat" in name)
+        return Applied(head, inside, given, square=name == "E")
 
     def _product(self, node: nodes.Product) -> Formula:
-        factors, kind = [self(node.operands[0])], Times if self.put_in else algebra.Product
+        factors, joined = [self(node.operands[0])], times if self.put_in else algebra.product_of
         for sign, operand in zip(node.operators, node.operands[1:], strict=True):
             if sign == "/":
-                factors = [Quotient(kind(tuple(factors)) if factors[1:] else factors[0], self(operand))]
+                factors = [Quotient(joined(factors), self(operand))]
             else:
                 factors.append(self(operand))
-        return kind(tuple(factors)) if factors[1:] else factors[0]
+        return joined(factors)
 
     def _relation(self, node: nodes.Relation) -> Formula:
         left, right, *more = node.operands
@@ -156,6 +152,6 @@ class Written:
                 )
             if (index := find_state(states, state_text(unbracketed(right)))) is not None:
                 if signs == ("=",):
-                    return finding(self.network, left.name, states[index])
+                    return Finding(left.name, states[index])
                 return related(Variable(left.name), signs[0], Word(states[index]))
         return Related(self.each(node.operands), signs)

@@ -5,7 +5,6 @@ from html import escape
 from symbpgm.algebra.formula import Formula
 from symbpgm.explain import document as blocks
 from symbpgm.explain.document import Document
-from symbpgm.render.layout import can_draw
 from symbpgm.render.notations import MathML
 from symbpgm.render.svg import svg
 from symbpgm.render.terminal import TerminalWriter
@@ -81,8 +80,6 @@ class HtmlWriter(Writer):
         return f'<div class="table"><table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table></div>'
 
     def write_figure(self, figure: blocks.Figure) -> str:
-        if not can_draw(figure.picture):
-            return f"<p>Graph: {self.text(str(figure.picture))}</p>"
         caption = f"<figcaption>{self.text(figure.caption)}</figcaption>" if figure.caption else ""
         return f"<figure>{svg(figure.picture)}{caption}</figure>"
 

@@ -6,7 +6,7 @@ from symbpgm.algebra.formula import Formula
 from symbpgm.explain import document as blocks
 from symbpgm.explain.document import Document, inlines
 from symbpgm.explain.notation import Word
-from symbpgm.render.layout import can_draw, lay_out
+from symbpgm.render.layout import lay_out
 from symbpgm.render.notations import Latex
 from symbpgm.render.tex import tex_text
 from symbpgm.render.tikz import tikz
@@ -92,16 +92,17 @@ class LatexWriter(Writer):
         return drawn if scale >= 1 else f"\\scalebox{{{scale:.3f}}}{{%\n{drawn}}}"
 
     def write_figure(self, figure: blocks.Figure) -> str:
-        if not can_draw(figure.picture):
-            return self.text(("Graph: ", str(figure.picture)))
+        return _environment("center", self.captioned(figure))
+
+    def captioned(self, figure: blocks.Figure) -> str:
         caption = f"\\\\*\n{{\\small {self.text(figure.caption)}}}" if figure.caption else ""
-        return _environment("center", self.picture(figure) + caption)
+        return self.picture(figure) + caption
 
     def write_beside(self, beside: blocks.Beside) -> str:
         def boxed(block: blocks.Table | blocks.Figure) -> str:
             if isinstance(block, blocks.Table):
                 return self.write_table(block, "tabular")
-            return _environment("tabular", self.picture(block), "{@{}c@{}}")
+            return _environment("tabular", self.captioned(block), "{@{}c@{}}")
 
         return "\n\n".join(
             _environment("center", "\\qquad\n".join(map(boxed, shelf))) if len(shelf) > 1 else self.block(shelf[0])

@@ -7,7 +7,6 @@ from symbpgm.algebra.formula import Formula
 from symbpgm.explain import document as blocks
 from symbpgm.explain.document import Document
 from symbpgm.render.latex import aligned
-from symbpgm.render.layout import can_draw
 from symbpgm.render.notations import Latex
 from symbpgm.render.svg import svg
 from symbpgm.render.typesetter import printable
@@ -64,8 +63,6 @@ class MarkdownWriter(Writer):
 
     def write_figure(self, figure: blocks.Figure) -> str:
         described = self.text(str(figure.picture))
-        if not can_draw(figure.picture):
-            return f"Graph: {described}"
         image = base64.b64encode(svg(figure.picture).encode()).decode()
         return f"![{described}](data:image/svg+xml;base64,{image})\n\n{self.line(figure.caption)}".rstrip()
 

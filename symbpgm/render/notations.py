@@ -64,9 +64,25 @@ class Plain(Typesetter):
 
 
 _TEX_SIGNS = {
-    "×": r"\times", "−": "-", "≈": r"\approx", "≠": r"\ne", "≤": r"\le", "≥": r"\ge", "∈": r"\in", "∉": r"\notin",
-    "∧": r"\land", "∨": r"\lor", "¬": r"\lnot", "⊥": r"\perp", "⊥̸": r"\not\perp", "|": r"\mid", "→": r"\to",
-    "←": r"\leftarrow", "—": r"\mathrel{-}", "/": r"\mathbin{\big/}", "with": r"\text{ with }",
+    "×": r"\times",
+    "−": "-",
+    "≈": r"\approx",
+    "≠": r"\ne",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "∈": r"\in",
+    "∉": r"\notin",
+    "∧": r"\land",
+    "∨": r"\lor",
+    "¬": r"\lnot",
+    "⊥": r"\perp",
+    "⊥̸": r"\not\perp",
+    "|": r"\mid",
+    "→": r"\to",
+    "←": r"\leftarrow",
+    "—": r"\mathrel{-}",
+    "/": r"\mathbin{\big/}",
+    "with": r"\text{ with }",
 }
 # These are written in math mode, where TeX, MathJax and KaTeX agree, and in forms that Markdown leaves alone.
 _TEX_CHARACTERS = (

@@ -81,11 +81,8 @@ class TerminalWriter(Writer):
                 rows.append(["-" * int(length) for length, _ in layout])
         return _indented(columns(rows))
 
-    def write_figure(self, figure: blocks.Figure) -> str:
-        return _indented("\n".join(self.wrapped(("Graph: ", str(figure.picture)), self.room)))
-
-    def span(self, block: blocks.Table | blocks.Figure) -> float:
-        return super().span(block) + 2 if isinstance(block, blocks.Table) else self.room
+    def draws(self, figure: blocks.Figure) -> bool:
+        return False
 
     def write_beside(self, beside: blocks.Beside) -> str:
         shelves = ([self.block(block).split("\n") for block in shelf] for shelf in self.shelves(beside))

@@ -4,7 +4,7 @@ from symbpgm.algebra.formula import Formula
 from symbpgm.errors import optional
 from symbpgm.explain import document as blocks
 from symbpgm.explain.document import Document
-from symbpgm.render.layout import can_draw, lay_out
+from symbpgm.render.layout import lay_out
 from symbpgm.render.notations import Typst, typst_string
 from symbpgm.render.svg import svg
 from symbpgm.render.terminal import TerminalWriter
@@ -76,14 +76,15 @@ class TypstWriter(Writer):
         return f"#align(center, {self.grid(table)})"
 
     def write_figure(self, figure: blocks.Figure) -> str:
-        if not can_draw(figure.picture):
-            return self.text(("Graph: ", str(figure.picture)))
+        return f"#{self.captioned(figure)}"
+
+    def captioned(self, figure: blocks.Figure) -> str:
         caption = f", caption: reason[{self.text(figure.caption)}]" if figure.caption else ""
-        return f"#figure({self.image(figure)}, numbering: none{caption})"
+        return f"figure({self.image(figure)}, numbering: none{caption})"
 
     def write_beside(self, beside: blocks.Beside) -> str:
         def boxed(block: blocks.Table | blocks.Figure) -> str:
-            return self.grid(block) if isinstance(block, blocks.Table) else self.image(block)
+            return self.grid(block) if isinstance(block, blocks.Table) else self.captioned(block)
 
         return "\n\n".join(
             f"#beside({', '.join(map(boxed, shelf))})" if len(shelf) > 1 else self.block(shelf[0])

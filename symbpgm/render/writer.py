@@ -7,7 +7,19 @@ from typing import Any, ClassVar, NamedTuple
 
 from symbpgm.algebra.formula import Formula
 from symbpgm.errors import width
-from symbpgm.explain.document import Beside, Block, Code, Document, Equation, Figure, Strong, Table, Text, inlines
+from symbpgm.explain.document import (
+    Beside,
+    Block,
+    Code,
+    Document,
+    Equation,
+    Figure,
+    Strong,
+    Table,
+    Text,
+    inlines,
+    paragraph,
+)
 from symbpgm.render.layout import can_draw, lay_out
 from symbpgm.render.typesetter import Typesetter, printable
 
@@ -68,7 +80,12 @@ class Writer(ABC):
                     parts.append(self.words(printable(part)))
         return "".join(parts)
 
+    def draws(self, figure: Figure) -> bool:
+        return can_draw(figure.picture)
+
     def block(self, block: Block) -> str:
+        if isinstance(block, Figure) and not self.draws(block):
+            return self.block(paragraph("Graph: ", str(block.picture))) if block.needed else ""
         return getattr(self, f"write_{type(block).__name__.lower()}")(block)  # type: ignore[no-any-return]
 
     def flow(self, content: Iterable[Block]) -> str:
@@ -127,13 +144,15 @@ class Writer(ABC):
     def span(self, block: Table | Figure) -> float:
         if isinstance(block, Table):
             return sum(length + 2.2 for length, _ in self.columns(block)) if len(block.rows) <= _SHORT else self.room
-        return lay_out(block.picture).frame.width * SCALE / DIGIT if can_draw(block.picture) else self.room
+        return lay_out(block.picture).frame.width * SCALE / DIGIT if self.draws(block) else self.room
 
     def shelves(self, beside: Beside) -> list[list[Table | Figure]]:
         """The blocks in rows that fit the page."""
         shelves: list[list[Table | Figure]] = []
         used = float(self.room)
         for block in beside.blocks:
+            if isinstance(block, Figure) and not (block.needed or self.draws(block)):
+                continue
             span = self.span(block) + GUTTER
             if used + span > self.room:
                 shelves.append([])

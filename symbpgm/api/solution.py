@@ -1,0 +1,65 @@
+"""A worked solution."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from symbpgm import files
+from symbpgm.algebra.values import Value
+from symbpgm.api.answer import Answer
+from symbpgm.explain.options import Method, Options
+from symbpgm.explain.solve import solve
+from symbpgm.explain.stages import Elimination
+from symbpgm.language.evaluator import NOTHING, Closure
+from symbpgm.render import documents
+from symbpgm.render.terminal import TerminalWriter
+
+
+class Solution:
+    """The derivation of an answer. It prints as text, and shows itself in a notebook."""
+
+    def __init__(self, question: Closure | Answer, options: Options | None = None) -> None:
+        self._asked: tuple[Closure, Mapping[str, Value]]
+        self._asked = (question.asked, question.bound) if isinstance(question, Answer) else (question, NOTHING)
+        self._solved = solve(*self._asked, options or Options())
+        self.document = self._solved.document
+
+    @cached_property
+    def answer(self) -> Answer:
+        return Answer(*self._asked)
+
+    @property
+    def method(self) -> Method | None:
+        """The first method that was used; none for a question that needs no inference."""
+        return next(iter(self._solved.methods), None)
+
+    @cached_property
+    def eliminations(self) -> list[Elimination]:
+        """Each variable that was summed or maximised out by elimination or along a chain, with its tables."""
+        return [step for steps in self._solved.eliminations for step in steps()]
+
+    def text(self, width: int = 100, *, styled: bool = False) -> str:
+        """For a terminal of this width. `styled` makes headings bold."""
+        return TerminalWriter(width, styled).document(self.document)
+
+    def markdown(self, *, fragment: bool = False) -> str:
+        return documents.render(self.document, "markdown", fragment=fragment)
+
+    def latex(self, *, fragment: bool = False) -> str:
+        """A whole document, or a fragment to `\\input`."""
+        return documents.render(self.document, "latex", fragment=fragment)
+
+    def html(self, *, fragment: bool = False) -> str:
+        return documents.render(self.document, "html", fragment=fragment)
+
+    def pdf(self) -> bytes:
+        return documents.pdf(self.document)
+
+    def save(self, path: files.PathLike, *, fragment: bool = False) -> None:
+        """In the format that the path's extension names: .pdf, .html, .tex, .md or .txt."""
+        documents.save(self.document, path, fragment=fragment)
+
+    def __repr__(self) -> str:
+        return self.text().rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        return self.html(fragment=True)

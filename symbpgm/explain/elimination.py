@@ -1,0 +1,163 @@
+"""Variable elimination, and the forward algorithm as its order on a chain."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbpgm.algebra.formula import Symbol
+from symbpgm.errors import plural
+from symbpgm.explain import chains
+from symbpgm.explain.asked import Asked, Condition, divided
+from symbpgm.explain.document import Beside, Block, Figure, Section, Table, equation, listed, paragraph
+from symbpgm.explain.notation import Listed, abridged, summed, variables
+from symbpgm.explain.setting import Setting
+from symbpgm.explain.stages import Stage, eliminations, in_pieces, kept, nested, stages_of, summary, worked
+from symbpgm.explain.terms import ONE, Term, product, size_of
+from symbpgm.explain.work import Work
+from symbpgm.graphs import graph
+from symbpgm.graphs.picture import picture_of
+from symbpgm.inference.execute import run
+from symbpgm.inference.plan import plan_elimination
+
+_KEPT = 64  # cells of the table over an event's variables, past which the event is absorbed instead
+_REDRAWN = 8  # variables
+_NESTED = 12  # sums in one formula
+
+
+def by_elimination(asked: Asked, forward: bool = False) -> list[Block]:
+    """One elimination that keeps the event's variables, or else one for each side of the quotient."""
+    query = asked.query
+    eliminate = chains.weight if forward else weight
+    chosen = kept_findings(asked)
+    if chosen is None:
+        blocks, above = eliminate(Setting(asked, [*asked.event, *asked.evidence], query.scope), asked.event)
+        if not asked.needs_division:
+            return blocks
+        more, below = eliminate(Setting(asked, asked.evidence, query.given), ())
+        parts = [Section(("The numerator ", above.formula), blocks), Section(("The denominator ", below.formula), more)]
+        return [*parts, Section("Divide", divided(asked, above, below))]
+    blocks, joint = eliminate(Setting(asked, asked.evidence, (*query.scope, *chosen)), ())
+    return [*blocks, *normalised(asked, joint, chosen)]
+
+
+def kept_findings(asked: Asked) -> dict[str, str] | None:
+    """The event as states of variables, if one table over those is the shorter way to it."""
+    event, query = asked.query.event, asked.query
+    chosen = asked.states_of(event)
+    if (
+        event.factors
+        or len(chosen) < len(event.findings)
+        or not chosen.keys().isdisjoint([*query.scope, *query.intervened])
+    ):
+        return None
+    small = size_of(asked.work.network.states, list(chosen)[:_KEPT]) <= _KEPT and asked.needs_division
+    return chosen if small or len(chosen) < 2 else None
+
+
+def normalised(asked: Asked, joint: Term, chosen: dict[str, str]) -> list[Block]:
+    """The answer, from the weights of the states of its variables."""
+    work, query, table = asked.work, asked.query, joint.table
+    above = Term(asked.weight(query.scope, asked.event), query.scope, None if table is None else table.absorb(chosen))
+    if not asked.needs_division:
+        return []
+    gone = tuple(variable for variable in joint.scope if variable not in query.given)
+    below = Term(asked.weight(query.given), query.given, None if table is None else table.sum_out(*gone))
+    name = "The probability of what is given" if asked.is_normalised else "The normaliser"
+    total = [
+        paragraph(name, " is the sum over ", listed(variables(gone)), ":"),
+        *worked(work, Stage([joint], gone, below)),
+    ]
+    return [Section("Normalise", [*(total if gone else []), *divided(asked, above, below)])]
+
+
+def weight(setting: Setting, conditions: Sequence[Condition]) -> tuple[list[Block], Term]:
+    """The weights of the kept variables' states. `conditions` are those that the setting holds beside the evidence."""
+    work, problem, asked = setting.work, setting.problem, setting.asked
+    sizes, order = problem.sizes, work.options.order or ()
+    first = [variable for variable in order if variable in sizes and variable not in setting.keep]
+    plan = plan_elimination(problem.scopes, sizes, setting.keep, first=first)
+    last, terms = len(plan.steps) - 1, setting.terms(problem)
+    count = sum(variable in setting.states for step in plan.steps for variable in step.gone)
+    few = count <= work.room.steps or any(term.table is None for term in terms)
+    wanted = {
+        i
+        for i, scope in enumerate(plan.scopes[len(terms) :])
+        if few and work.shows(math.prod(map(sizes.__getitem__, scope)))
+    }
+    tables = kept(run(plan, problem.tensors), {*wanted, last}) if work.numeric else {}
+    work.eliminations.append(lambda: eliminations(plan, problem.tensors, run(plan, problem.tensors), setting.states))
+    *stages, end = stages_of(
+        plan, terms, tables, setting.states, lambda i, _: Symbol("") if i == last else work.fresh("tau", "g", "h")
+    )
+    end = replace(end, result=replace(end.result, formula=asked.weight(end.result.scope, conditions)))
+    blocks = setting.sections(problem)
+    if absorbed := setting.absorption(problem):
+        blocks.append(Section("Absorb the evidence", [*absorbed, *redrawn(work, terms)]))
+    blocks += _pushed(setting, terms, [*stages, end]) + _unused(work, [v for v in order if v not in first])
+    blocks += steps(work, terms, stages)
+    title = "Multiply what is left" if sum(term.formula != ONE for term in end.inputs) > 1 else "What is left"
+    start = [paragraph(asked.weight_defined)] if not stages and not asked.is_normalised else []
+    return [*blocks, Section(title, [*start, *in_pieces(end), *worked(work, end)])], end.result
+
+
+def _pushed(setting: Setting, terms: Sequence[Term], stages: Sequence[Stage]) -> list[Block]:
+    order = [variable for stage in stages for variable in stage.gone]
+    if not stages[:-1]:
+        return []
+    states, asked = setting.states, setting.asked
+    flat = summed(order[::-1], product([term.formula for term in dict.fromkeys(terms)]))
+    pushed = [nested(stages)] if len(stages) <= _NESTED else []
+    largest = max(size_of(states, stage.scope) for stage in stages)
+    sequence = Listed(abridged(variables(order), most=40))
+    if order[1:]:
+        text = (
+            "The variables are summed out in the order ",
+            sequence,
+            ", and each sum moves in past the factors that do not hold its variable:",
+        )
+    else:
+        text = "Only ", sequence, " is left to sum out, and its sum needs only the factors that hold it:"
+    blocks = [paragraph(asked.weight_defined, text), equation(stages[-1].result.formula, flat, *pushed)]
+    if order[1:] and all(len(stage.gone) < 2 for stage in stages):
+        after = max(size_of(states, stage.result.scope) for stage in stages)
+        blocks.append(
+            paragraph(f"The largest product has {plural(largest, 'cell')}, and the largest new factor {after:,}.")
+        )
+    return [Section("Push the sums inward", blocks)]
+
+
+def _unused(work: Work, names: Sequence[str]) -> list[Block]:
+    verb = "are" if names[1:] else "is"
+    why = f" {verb} asked about, observed or pruned, and so {verb} not summed out."
+    return [paragraph("Of the order that was given, ", listed(variables(names)), why)] if names else []
+
+
+def steps(work: Work, terms: Sequence[Term], stages: Sequence[Stage]) -> list[Block]:
+    """A section for each stage, or one table of them all."""
+    if len(stages) > work.room.steps:
+        note = paragraph(
+            f"There are {len(stages):,} steps, so their tables are not shown. Cells are those of the product."
+        )
+        return [Section("Eliminate", [note, *summary(work, stages)])]
+    left, sections = list(dict.fromkeys(terms)), list[Block]()
+    for stage in stages:
+        left = [term for term in left if term not in stage.inputs] + [stage.result]
+        blocks, figures = (
+            [*in_pieces(stage), *worked(work, stage)],
+            redrawn(work, left) if stage is not stages[-1] else [],
+        )
+        if figures and isinstance(blocks[-1], Table):
+            blocks[-1], figures = Beside([blocks[-1], *figures]), []
+        verb = "Sum out " if stage.operator == "Σ" else "Maximise out "
+        title = (verb, listed(variables(stage.gone), most=5)) if stage.gone else "Combine"
+        sections.append(Section(title, [*blocks, *figures]))
+    return sections
+
+
+def redrawn(work: Work, terms: Sequence[Term]) -> list[Figure]:
+    """The factor graph of what is left."""
+    scopes = [graph.Term(term.name, term.scope) for term in dict.fromkeys(terms) if term.scope and term.name]
+    names = tuple(dict.fromkeys(variable for term in scopes for variable in term.scope))
+    if not work.room.cells or not 0 < len(names) <= _REDRAWN:
+        return []
+    return [Figure(picture_of(graph.Graph(graph.Form.FACTORS, names, tuple(scopes))), needed=False)]

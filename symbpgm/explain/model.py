@@ -1,0 +1,108 @@
+"""A model as a problem sheet states it: its graph, its factorisation and its tables."""
+
+import re
+from collections.abc import Hashable
+
+from symbpgm.algebra.formula import Integer, Product, Quotient
+from symbpgm.errors import plural
+from symbpgm.explain.document import Beside, Block, Code, Figure, Items, Table, Text, equation, listed, paragraph
+from symbpgm.explain.notation import Probability, Variable, Word, abridged, variables
+from symbpgm.explain.numbers import Style
+from symbpgm.explain.options import ROOM, Detail, Room
+from symbpgm.explain.terms import Term, label, product, rows_of, size_of, values_table
+from symbpgm.explain.work import total_weight
+from symbpgm.graphs.picture import Picture, picture_of
+from symbpgm.models.network import Kind, Network
+from symbpgm.models.noisy import NoisyMax
+from symbpgm.models.potential import FROM_EDGES, Potential
+from symbpgm.models.structure import graph_of
+
+MOST_DRAWN = 40  # variables
+_ACROSS = 3  # states of a child that get a column each
+_BESIDE_ITS_RULE = 16  # cells of a table that is shown although a rule gives it
+_INDICES = re.compile("[0-9]+")
+
+
+def style_of(network: Network, digits: int) -> Style:
+    return Style(not getattr(network, "fractions", False), digits)
+
+
+def model_blocks(
+    network: Network, style: Style | None = None, room: Room = ROOM[Detail.FULL], picture: Picture | None = None
+) -> list[Block]:
+    """`picture` replaces the plain graph."""
+    drawn: list[Block] = [Figure(picture or picture_of(graph_of(network)))] if len(network.states) <= MOST_DRAWN else []
+    tables = _tables(network, style or style_of(network, Style.digits), room) if network.has_numbers else []
+    return [*drawn, *factorisation(network), *tables]
+
+
+def factorisation(network: Network) -> list[Block]:
+    joint = Probability(abridged(variables(network.states), most=12))
+    whole = product([label(potential, {}) for potential in network.potentials])
+    subject = f"The {network.kind}" + f" of {len(network.states):,} variables" * (len(network.states) > 12)
+    if network.kind is Kind.BAYESIAN:
+        return [paragraph(subject, " factorises the joint distribution:"), equation(joint, whole)] * (joint != whole)
+    z = total_weight(network)
+    return [
+        paragraph(
+            subject, " gives each assignment the product of the factors as its weight. With ", z, " for the total:"
+        ),
+        equation(joint, Product((Quotient(Integer(1), z), whole))),
+    ]
+
+
+def _tables(network: Network, style: Style, room: Room) -> list[Block]:
+    groups: dict[Hashable, list[Potential]] = {}
+    for potential in network.potentials:
+        groups.setdefault(_pattern(potential, room), []).append(potential)
+    if len(groups) > room.steps or not room.cells:
+        return []
+    tables: list[Table | Figure] = []
+    notes: list[Text] = []
+    for first, *others in groups.values():
+        cells, rule, name = size_of(first.states, first.scope), first.rule, label(first, {})
+        if isinstance(rule, NoisyMax):
+            notes.append(_noisy(first, rule, style))
+        elif rule and rule != FROM_EDGES:
+            notes.append((name, " is given by ", Code(rule), "."))
+        elif cells > room.cells:
+            notes.append((name, f" has {plural(cells, 'entry', 'entries')}, and is not shown."))
+        if cells <= (_BESIDE_ITS_RULE if rule else room.cells):
+            tables.append(_table(first, style))
+        if others:
+            same = listed((label(other, {}) for other in others), most=5)
+            notes.append((same, f" {'have' if others[1:] else 'has'} the same table as ", name, "."))
+    return [*([Beside(tables)] if tables else []), *([Items(notes)] if notes[1:] else map(paragraph, notes))]
+
+
+def _pattern(potential: Potential, room: Room) -> Hashable:
+    """The same for tables that differ only in the indices of their names, as a loop makes them."""
+    if size_of(potential.states, potential.scope) > room.cells:
+        return potential
+    return _INDICES.sub("", potential.label), *potential.states.values(), *potential.table.cells.flat
+
+
+def _table(potential: Potential, style: Style) -> Table:
+    term, states = Term(label(potential, {}), potential.scope, potential.table), potential.states
+    if len(potential.heads) != 1 or len(states[child := potential.heads[0]]) > _ACROSS:
+        return values_table(term, style)
+    rows = list(rows_of(states, potential.parents))
+    header = [*variables(potential.parents), *(label(potential, {child: state}) for state in states[child])]
+    if not potential.parents:
+        return values_table(term, style)
+    body = [[*map(Word, row.values()), *(style(term.at(row | {child: s})) for s in states[child])] for row in rows]
+    return Table(header, body)
+
+
+def _noisy(potential: Potential, rule: NoisyMax, style: Style) -> Text:
+    name, child = label(potential, {}), Variable(rule.child)
+    if len(rule.order) > 2 or any(
+        cause.shape[0] > 2 or 0 not in cause.cells[:, rule.order[1]] for cause in rule.causes
+    ):
+        return name, " is a noisy-MAX: each cause, and the leak, picks a state of ", child, ", and the strongest wins."
+    on = rule.order[1]
+    strengths = [(style(sum(c.cells[:, on])), " for ", Variable(c.variables[0])) for c in rule.causes]
+    return (
+        (name, " is a noisy-OR: each cause that is present sets off ", child, " on its own, with probability "),
+        (listed(strengths, most=40), ", and so does a leak with probability ", style(rule.leak.cells[on]), "."),
+    )

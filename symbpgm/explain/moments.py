@@ -1,0 +1,96 @@
+"""Expectations, variances and covariances, from the distribution of what is averaged."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from symbpgm.algebra.factor import Factor, constant
+from symbpgm.algebra.formula import Formula, Integer, Negative, Power, Product, Sum, Symbol
+from symbpgm.algebra.values import Cell
+from symbpgm.explain.asked import ask
+from symbpgm.explain.cells import cell, finished
+from symbpgm.explain.document import Block, Section, Table, paragraph
+from symbpgm.explain.notation import Probability, enclosed, related, times
+from symbpgm.explain.probability import probability_blocks
+from symbpgm.explain.terms import Row, Term, added, size_of
+from symbpgm.explain.work import Work
+from symbpgm.inference.query import Event
+from symbpgm.language import nodes
+from symbpgm.language.events import quantities_for, query_of
+from symbpgm.language.nodes import Call, Group, Name, Node, walk
+
+_JOINT = 64  # cells of a distribution that is derived before it is averaged over
+
+
+def distribution(work: Work, names: Sequence[str], given: Sequence[Node]) -> list[Block]:
+    """How the joint distribution of some variables is found, if it is small enough to follow."""
+    if not names or size_of(work.network.states, names) > _JOINT:
+        return []
+    asked = ask(work, [Name(0, name) for name in names], given, ranging=True)
+    return [Section(("The distribution ", asked.formula), probability_blocks(asked))]
+
+
+def moment_blocks(work: Work, call: Call) -> list[Block]:
+    names = [n.name for item in call.items for n in walk(item) if isinstance(n, Name) and n.name in work.network.states]
+    blocks = distribution(work, list(dict.fromkeys(names)), call.given)
+    if call.name == "E":
+        return [*blocks, Section("The expectation", _mean(work, call))]
+    x, y = Group(call.at, call.items[:1]), Group(call.at, call.items[-1:])
+    both = (
+        nodes.Power(call.at, x, nodes.Number(call.at, "2", Fraction(2)))
+        if x == y
+        else nodes.Product(call.at, (x, y), ("*",))
+    )
+    first, second, mixed = (
+        Call(call.at, "E", (node,), call.given, True) for node in (call.items[0], call.items[-1], both)
+    )
+    for mean in dict.fromkeys([first, second, mixed]):
+        blocks.append(Section(("The expectation ", work.written(mean)), _mean(work, mean)))
+
+    def difference(first: Formula, second: Formula, mixed: Formula, numbers: bool) -> Formula:
+        product = (
+            Power(first, Integer(2)) if x == y else times([first, second]) if numbers else Product((first, second))
+        )
+        return Sum((mixed, Negative(product)))
+
+    general = difference(*map(work.written, (first, second, mixed)), numbers=False)  # type: ignore[call-arg]
+    ending = finished(
+        work,
+        call,
+        general,
+        lambda row: difference(*(work.style(cell(work, m, row)) for m in (first, second, mixed)), numbers=True),
+    )
+    return [*blocks, Section("The variance" if call.name == "Var" else "The covariance", ending)]
+
+
+def _mean(work: Work, call: Call) -> list[Block]:
+    """Each value that the quantity takes, times its probability."""
+    quantities, condition = quantities_for(work.evaluator), query_of(work.evaluator, (), call.given)
+    quantity = quantities.operand(call.items[0])
+    named = quantities.circuit.named(quantity if isinstance(quantity, Factor) else constant(quantity))
+    values, (helper,) = list(named.cells.flat), named.variables
+    text = paragraph("Each value is weighed by its probability:")
+    if not work.shows(len(values) * size_of(work.network.states, condition.given)):
+        return [paragraph(f"Each of the {len(values):,} values is weighed by its probability."), *finished(work, call)]
+    table = work.evaluator.probability(
+        replace(condition, targets=(helper,), event=Event((), tuple(quantities.circuit.gates)))
+    )
+    assert isinstance(table, Factor)
+    chances = Term(Symbol(""), table.variables, table)
+
+    def pairs(row: Row) -> list[list[Cell]]:
+        found = [
+            [value, chances.at({**row, helper: state})]
+            for value, state in zip(values, named.states[helper], strict=True)
+        ]
+        numbers = all(isinstance(value, Fraction) for value in values)
+        return [pair for pair in (sorted(found, key=lambda pair: pair[0]) if numbers else found) if pair[1] != 0]
+
+    blocks: list[Block] = [text, *finished(work, call, None, lambda row: added(pairs(row), work.style, whole=True))]
+    if condition.given or isinstance(call.items[0], Name):
+        return blocks
+    v = Symbol(work.letter("v", "k", "x"))
+    chance = Probability(
+        (related(enclosed(work.written.event(call.items[0])), "=", v),), work.written.events(call.given)
+    )
+    return [Table([v, chance], [[work.style(cell) for cell in pair] for pair in pairs({})]), *blocks]

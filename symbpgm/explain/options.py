@@ -1,0 +1,62 @@
+"""What a solution can be asked to be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple, TypeVar
+
+from symbpgm.algebra.decimals import DIGITS
+from symbpgm.errors import Error, listing
+
+
+class Method(StrEnum):
+    BAYES = "bayes"
+    ENUMERATION = "enumeration"
+    ELIMINATION = "elimination"
+    FORWARD = "forward"
+    SUM_PRODUCT = "sum-product"
+    MAX_PRODUCT = "max-product"
+
+
+class Detail(StrEnum):
+    OUTLINE = "outline"
+    USUAL = "usual"
+    FULL = "full"
+
+
+class Room(NamedTuple):
+    """How much a solution writes out. Past these sizes it summarises."""
+
+    cells: int  # of one table
+    steps: int
+
+
+ROOM = {Detail.OUTLINE: Room(0, 16), Detail.USUAL: Room(64, 16), Detail.FULL: Room(4096, 200)}
+_Choice = TypeVar("_Choice", Method, Detail)
+
+
+class Unfit(Error):
+    """A method cannot answer this question."""
+
+
+@dataclass(frozen=True)
+class Options:
+    method: Method | str | None = None  # the most natural one if none is named
+    order: Sequence[str] | None = None
+    prune: bool = True
+    detail: Detail | str = Detail.USUAL
+    digits: int = DIGITS
+    model: bool = True  # whether to start by stating the model
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "method", self.method and _chosen(Method, self.method))
+        object.__setattr__(self, "detail", _chosen(Detail, self.detail))
+        if self.order and self.method not in (None, Method.ELIMINATION):
+            raise Error(f"an order is for the method elimination, not {self.method}")
+
+
+def _chosen(kind: type[_Choice], name: object) -> _Choice:
+    try:
+        return kind(str(name).lower().replace("_", "-"))
+    except ValueError:
+        raise Error(f"there is no {kind.__name__.lower()} {name}; choose {listing(kind, 'or')}") from None

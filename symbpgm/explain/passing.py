@@ -1,0 +1,172 @@
+"""Sum-product and max-product, message by message."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.formula import Formula, Symbol
+from symbpgm.explain.asked import Asked, divided
+from symbpgm.explain.document import Block, Items, Section, listed, paragraph
+from symbpgm.explain.elimination import redrawn
+from symbpgm.explain.notation import Listed, Subscripted, Variable, related
+from symbpgm.explain.options import Method, Unfit
+from symbpgm.explain.setting import WHOLE, intervention
+from symbpgm.explain.stages import Stage, summary, worked
+from symbpgm.explain.terms import Term, applied, items, label, size_of, values_table
+from symbpgm.explain.work import Work
+from symbpgm.inference.messages import Cluster, Message, Messages, Role, messages
+from symbpgm.models.helpers import is_helper
+from symbpgm.models.potential import Potential
+
+
+class Tree:
+    """The engine's messages, with a name for each node and a term for each table."""
+
+    def __init__(self, work: Work, found: Messages) -> None:
+        self.work, self.found, self.states = work, found, work.network.states
+        self.findings = {v: self.states[v][index] for v, index in found.problem.findings.items()}
+        self.operator, self.letter = "max" if found.maximise else "Σ", Symbol(work.letter("mu", "m", "nu"))
+        self.extra: list[Term] = []  # tables that come from the evidence
+        self.own = {cluster: self._own(cluster) for cluster in found.clusters}
+        self.names = {cluster: self._name(cluster) for cluster in found.clusters}
+        self.terms = {message: self._term(message) for message in found.sent}
+        work.methods.append(Method.MAX_PRODUCT if found.maximise else Method.SUM_PRODUCT)
+
+    def _own(self, cluster: Cluster) -> list[Term]:
+        problem, terms = self.found.problem, []
+        for source in dict.fromkeys(problem.sources[i] for i in cluster.tables):
+            if source is None or (source.heads and source.given != self._given(source)):
+                terms.append(self._unnamed([i for i in cluster.tables if problem.sources[i] is source]))
+                continue
+            scope = tuple(variable for variable in source.scope if variable not in self.findings)
+            small = size_of(self.states, source.scope) <= WHOLE and self.work.numeric
+            table = (
+                source.table.absorb({v: self.findings[v] for v in source.scope if v not in scope}) if small else None
+            )
+            terms.append(
+                Term(label(source, self.findings), scope, table, source.name or "_".join(["f", *source.heads]))
+            )
+        return terms
+
+    def _given(self, source: Potential) -> tuple[Factor, ...]:
+        """The model's own numbers for a table. They differ from the source's where `do` has replaced it."""
+        own = self.work.network.owner[source.heads[0]]
+        return source.given if own.scope == source.scope and len(own.given) > 1 else own.given
+
+    def _unnamed(self, positions: Sequence[int]) -> Term:
+        tensors = [self.found.problem.tensors[i] for i in positions]
+        states = {
+            v: self.states.get(v) or ("",) * n for t in tensors for v, n in zip(t.scope, t.cells.shape, strict=True)
+        }
+        scope = tuple(variable for variable in states if not is_helper(variable))
+        pieces = Potential({v: states[v] for v in scope}, (), tuple(Factor.of(states, tensor) for tensor in tensors))
+        table = pieces.table if size_of(states, scope) <= WHOLE else None
+        if table is not None and len(set(table.cells.flat)) == 1:
+            return Term(self.work.style(table.cells.flat[0]), scope, table, "u")
+        name = self.work.fresh("delta", "chi")
+        self.extra.append(Term(applied(name, scope, {}), scope, table, name.name))
+        return self.extra[-1]
+
+    def _name(self, cluster: Cluster) -> Formula:
+        if cluster.role is Role.FACTOR:
+            stem, _, heads = self.own[cluster][0].name.partition("_")
+            source = self.found.problem.sources[cluster.tables[0]]
+            conditional = source is not None and source.heads and heads
+            return Subscripted(Symbol(stem), Variable(heads)) if conditional else Symbol(self.own[cluster][0].name)
+        return Variable(cluster.scope[0]) if cluster.role is Role.VARIABLE else Listed(items(cluster.scope, {}), "{}")
+
+    def _term(self, message: Message) -> Term:
+        way = related(self.names[message.sender], "→", self.names[message.receiver])
+        scope = message.table.variables
+        return Term(
+            applied(Subscripted(self.letter, way), scope, {}), scope, message.table if self.work.numeric else None
+        )
+
+    def stage(self, cluster: Cluster, received: Sequence[Message], result: Term) -> Stage:
+        gone = tuple(variable for variable in cluster.scope if variable not in result.scope)
+        return Stage([*self.own[cluster], *(self.terms[m] for m in received)], gone, result, self.operator)
+
+    def sending(self, message: Message) -> Stage:
+        return self.stage(message.sender, self.found.inputs(message), self.terms[message])
+
+    def belief(self, variable: str) -> Stage:
+        home, table = self.found.home(variable), self.found.beliefs[variable] if self.work.numeric else None
+        name = applied(Symbol(self.work.letter("b", "beta", "q")), [variable], {})
+        return self.stage(home, self.found.received[home], Term(name, (variable,), table))
+
+    def introduction(self) -> Section:
+        work, clusters = self.work, [cluster for cluster in self.found.clusters if cluster.scope]
+        blocks: list[Block] = []
+        if self.findings:
+            known = listed(items(list(self.findings), self.findings))
+            blocks.append(paragraph("The evidence ", known, " is absorbed into the tables, and so has no node."))
+        for term in self.extra[: work.room.steps]:
+            blocks.append(paragraph("The factor ", term.formula, " holds evidence that cannot be absorbed."))
+            blocks += [values_table(term, work.style)] if term.table is not None and work.shows(len(term.table)) else []
+        removes = "maximises" if self.found.maximise else "sums"
+        if self.found.on_factor_graph:
+            rule = (
+                "The factor graph has no loop. A variable sends a factor the product of its other messages. A factor "
+                f"multiplies its table by its other messages, and {removes} out all but the variable that it sends to."
+            )
+            named = [
+                (self.names[c], " is ", self.own[c][0].formula)
+                for c in clusters
+                if isinstance(self.names[c], Subscripted)
+            ]
+            blocks += [paragraph(rule, *([" The factor ", listed(named), "."] if named else []))]
+            return Section("The factor graph", [*blocks, *redrawn(work, [t for c in clusters for t in self.own[c]])])
+        rule = (
+            "The factor graph has loops, so messages pass between the cliques of a junction tree. A clique multiplies "
+            f"its tables by its other messages, and {removes} out what it does not share with the receiver."
+        )
+        held = [(self.names[c], " holds ", listed(t.formula for t in self.own[c]) or "no table", ".") for c in clusters]
+        return Section("The junction tree", [*blocks, paragraph(rule), *[Items(held)] * (len(held) <= work.room.steps)])
+
+    def sections(self, sent: Sequence[Message]) -> list[Block]:
+        work, stages = self.work, list(map(self.sending, sent))
+        if len(stages) > 2 * work.room.steps:
+            blocks = [
+                paragraph(f"There are {len(stages):,} messages, so their tables are not shown."),
+                *summary(work, stages),
+            ]
+        else:
+            blocks = [block for stage in stages for block in _message(work, stage)]
+        return [self.introduction(), *[Section("The messages, from the leaves inward", blocks)] * bool(sent)]
+
+
+def _message(work: Work, stage: Stage) -> list[Block]:
+    """One that only passes a table on needs no table of its own."""
+    passed_on = not stage.gone and len(stage.inputs) < 2 and not any(term.name for term in stage.inputs)
+    return worked(work, stage)[: 1 if passed_on else None]
+
+
+def tree_for(asked: Asked, maximise: bool = False) -> Tree:
+    network = asked.work.network.with_flat_priors(asked.query.intervened)
+    return Tree(asked.work, messages(network, asked.query.evidence, maximise=maximise))
+
+
+def by_sum_product(asked: Asked) -> list[Block]:
+    query = asked.query
+    about = [*query.targets, *(variable for variable, _ in query.event.findings)]
+    if query.given or query.event.factors or len(about) != 1 or about[0] in dict(query.evidence.findings):
+        raise Unfit("sum-product gives the posterior of one variable that is not observed, as in P(A | B=1)")
+    tree = tree_for(asked)
+    blocks = tree.sections(tree.found.towards(tree.found.home(about[0])))
+    return [*intervention(asked), *blocks, Section("The belief", belief(asked, tree, about[0]))]
+
+
+def belief(asked: Asked, tree: Tree, variable: str) -> list[Block]:
+    """The product of what reaches a variable, and the answer that normalising it gives."""
+    work, stage, chosen = asked.work, tree.belief(variable), asked.states_of(asked.query.event)
+    table = stage.result.table
+    total = Term(work.fresh("N", "S"), (), None if table is None else table.sum_out(variable))
+    above = stage.result
+    if chosen:
+        name = replace(above.formula, items=items([variable], chosen))  # type: ignore[call-arg]
+        above = Term(name, (), None if table is None else table.absorb(chosen))
+    return [
+        *worked(work, stage),
+        *worked(work, Stage([stage.result], (variable,), total)),
+        *divided(asked, above, total),
+    ]

@@ -1,0 +1,120 @@
+"""What a teacher adds to a posterior: how it moved, and why."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from symbpgm.algebra.decimals import places
+from symbpgm.algebra.formula import Formula
+from symbpgm.algebra.signs import sign
+from symbpgm.algebra.values import Value
+from symbpgm.errors import ImpossibleEvidence
+from symbpgm.explain.asked import Asked
+from symbpgm.explain.document import Block, Strong, Text, listed, paragraph
+from symbpgm.explain.notation import Probability
+from symbpgm.explain.outcomes import chain
+from symbpgm.explain.terms import items
+from symbpgm.graphs.separation import separation
+from symbpgm.inference.posterior import posterior
+from symbpgm.inference.query import Event, Query
+from symbpgm.models.network import Kind
+from symbpgm.models.structure import graph_of
+
+_SMALL = 12  # variables of a model on which more probabilities are worked out for the remarks
+_MOVED = {1: "raised", -1: "lowered"}
+Findings = Mapping[str, str]
+
+
+class Remarks:
+    def __init__(self, asked: Asked, value: Value) -> None:
+        self.asked, self.value, self.network = asked, value, asked.work.network
+        self.event, self.evidence = asked.states_of(asked.query.event), asked.states_of(asked.query.evidence)
+
+    def blocks(self) -> list[Block]:
+        query = self.asked.query
+        plain = not (query.scope or query.event.factors or query.evidence.factors) and len(query.event.findings) == 1
+        if not plain or not self.evidence or self.event.keys() & self.evidence or len(self.network.states) > _SMALL:
+            return []
+        if self.network.missing:
+            return []
+        texts = (
+            [self._against_seeing()] if query.intervened else [self._explained_away() or self._moved(), self._counted()]
+        )
+        return [paragraph(text) for text in texts if text]
+
+    def chance(self, event: Findings, given: Findings) -> Value:
+        states = self.network.states
+        first, second = (Event(tuple((v, states[v].index(s)) for v, s in part.items())) for part in (event, given))
+        return posterior(self.network, Query((), first, (), second)).value  # type: ignore[return-value]
+
+    def stated(self, given: Findings) -> Formula:
+        """As in P(F=0) = 0.1."""
+        formula = Probability(items(list(self.event), self.event), items(list(given), given))
+        return chain(self.chance(self.event, given), self.asked.work.style, formula)
+
+    def side(self, difference: Value) -> int | None:
+        return sign(difference, self.network.ranges)
+
+    def _moved(self) -> Text:
+        side = self.side(self.value - self.chance(self.event, {}))
+        if side is None:
+            return "Without the evidence, ", self.stated({}), "."
+        moved = f"has {_MOVED[side]} the probability, from" if side else "has not changed the probability:"
+        return f"The evidence {moved} ", self.stated({}), "."
+
+    def _explained_away(self) -> Text:
+        """A rival cause, which only a common effect ties to the event, takes back what that effect had given it."""
+        if self.network.kind is not Kind.BAYESIAN:
+            return ""
+        graph, event = graph_of(self.network), self.event
+        for rival, state in self.evidence.items():
+            rest, other = {v: s for v, s in self.evidence.items() if v != rival}, {rival: state}
+            common = graph.descendants(event) & graph.descendants([rival])
+            effects = {v: s for v, s in rest.items() if v in common}
+            context = {v: s for v, s in rest.items() if v not in common}
+            if not effects or not separation(graph, event, [rival], context).holds:
+                continue
+            before, between = self.chance(event, context), self.chance(event, rest)
+            explains = self.chance(effects, context | other) - self.chance(effects, context)
+            if [self.side(between - before), self.side(self.value - between), self.side(explains)] == [1, -1, 1]:
+                seen, second = listed(items(list(effects), effects)), items([rival], other)[0]
+                return (
+                    ("Seeing ", seen, " raised the probability from ", self.stated(context), " to ", self.stated(rest)),
+                    (". With ", second, " known as well, it fell. This is ", Strong("explaining away"), ": ", second),
+                    (
+                        " accounts for ",
+                        seen,
+                        ", so there is less reason to believe ",
+                        items(list(event), event)[0],
+                        ".",
+                    ),
+                )
+        return ""
+
+    def _counted(self) -> Text:
+        """Natural frequencies, where whole numbers of cases give them."""
+        if self.network.kind is not Kind.BAYESIAN:
+            return ""
+        seen = self.chance(self.evidence, {})
+        both = seen * self.value
+        if not (isinstance(seen, Fraction) and isinstance(both, Fraction)) or not 0 < both < seen < 1:
+            return ""
+        counts = [places(seen), places(both)]
+        if None in counts or (cases := 10 ** max(2, *filter(None, counts))) > 100_000:
+            return ""
+        return (
+            (
+                f"In frequencies: of {cases:,} cases, {int(seen * cases):,} have ",
+                listed(items(list(self.evidence), self.evidence)),
+            ),
+            (f", and {int(both * cases):,} of those have ", items(list(self.event), self.event)[0], "."),
+        )
+
+    def _against_seeing(self) -> Text:
+        try:
+            side = self.side(self.chance(self.event, self.evidence) - self.value)
+        except ImpossibleEvidence:
+            return ""
+        if side == 0:
+            return "Here observing would give the same as intervening."
+        why = "an observed state also tells of its causes, and one that was set does not."
+        return "Observing instead of intervening gives ", self.stated(self.evidence), f". The two differ because {why}"

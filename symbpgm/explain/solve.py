@@ -1,0 +1,133 @@
+"""A whole solution: the model, the steps and the answer."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.formula import Integer, Symbol
+from symbpgm.algebra.provisos import IN_WORDS, vanishing
+from symbpgm.algebra.values import Value, parameters_in
+from symbpgm.errors import DivisionByZero, Error, located
+from symbpgm.explain.asked import ask
+from symbpgm.explain.document import Block, Document, Figure, Section, listed, paragraph
+from symbpgm.explain.model import MOST_DRAWN, model_blocks, style_of
+from symbpgm.explain.notation import related
+from symbpgm.explain.options import Method, Options
+from symbpgm.explain.outcomes import chain, outcome_blocks
+from symbpgm.explain.questions import derive, values_given
+from symbpgm.explain.remarks import Remarks
+from symbpgm.explain.stages import Elimination
+from symbpgm.explain.work import Work
+from symbpgm.graphs.markov import require_distinct
+from symbpgm.graphs.picture import picture_of
+from symbpgm.language.evaluator import NOTHING, Closure, Evaluator
+from symbpgm.language.events import is_probability, query_of
+from symbpgm.language.graph_results import Converted, Drawable, Lines, Separated, Sets
+from symbpgm.language.nodes import Node, With, unbracketed
+from symbpgm.language.results import Outcome, Result
+from symbpgm.models.structure import graph_of
+
+
+@dataclass(frozen=True)
+class Solved:
+    document: Document
+    methods: Sequence[Method]  # in the order of their use
+    eliminations: Sequence[Callable[[], Iterable[Elimination]]]
+
+
+def solve(question: Closure, bound: Mapping[str, Value] = NOTHING, options: Options = Options()) -> Solved:  # noqa: B008
+    """`bound` gives parameters values, as `with` does."""
+    network, node = question.network, unbracketed(question.node)
+    require_distinct(options.order or ())
+    for variable in options.order or ():
+        network.require_variable(variable)
+    work = Work(Evaluator(network, question.names, bound), options, style_of(network, options.digits), derive)
+    title = "Worked solution: ", work.written(node)
+    # The answer to a probability on a graph without numbers is its formula; expanding it could take very long.
+    answered = None if not network.has_numbers and is_probability(node, work.evaluator) else question.evaluate(bound)
+    with located(question.source, node.at):
+        work, node = _with_values(work, node)
+        if answered:
+            work.outcomes[node] = answered[0]
+        steps = derive(work, node)
+        ending = [Section("Answer", _answer(work, node, *answered))] if answered else []
+        start = [Section("The model", _model(work, node))] if options.model else []
+    if (options.method and options.method not in work.methods) or (options.order and not work.eliminations):
+        what = f"the method {options.method}" if options.method else "an elimination order"
+        raise Error(f"{what} has no part in this question; leave it out")
+    return Solved(Document(title, _numbered([*start, *steps, *ending])), work.methods, work.eliminations)
+
+
+def _with_values(work: Work, node: Node) -> tuple[Work, Node]:
+    """Values for parameters go into the model first, so that its tables are shown with them."""
+    while isinstance(node, With):
+        values, findings = work.evaluator.bindings(node)
+        inner = work.using(work.evaluator.given(values))
+        if findings:
+            break
+        try:
+            inner.outcome(node.body)
+        except DivisionByZero:
+            break
+        work, node = inner, unbracketed(node.body)
+    return work, node
+
+
+def _model(work: Work, node: Node) -> list[Block]:
+    network, outcome = work.network, work.outcomes.get(node)
+    given = [paragraph("The tables are those for ", values_given(work), ".")] if work.evaluator.bound else []
+    numbers = not isinstance(outcome, Drawable | Sets | Lines) and getattr(node, "name", "") not in _COUNTS
+    if isinstance(outcome, Separated) and outcome.independence:
+        numbers = not outcome.separation.holds
+    picture = None
+    if (call := is_probability(node, work.evaluator)) and len(network.states) <= MOST_DRAWN:
+        query = query_of(work.evaluator, call.items, call.given)
+        seen = dict.fromkeys(query.given, "") | {v: network.states[v][i] for v, i in query.evidence.findings}
+        seen = {variable: state for variable, state in seen.items() if variable not in query.intervened}
+        picture = picture_of(graph_of(network), observed=seen, marked=[*query.targets, *query.event.variables])
+    blocks = model_blocks(network, work.style, work.room._replace(cells=work.room.cells * numbers), picture)
+    redrawn = isinstance(outcome, Drawable) and not isinstance(outcome, Converted)
+    return [*(block for block in blocks if not (redrawn and isinstance(block, Figure))), *given]
+
+
+_COUNTS = ("free_parameters", "joint_parameters")
+
+
+def _answer(work: Work, node: Node, outcome: Outcome, conditions: list[Value]) -> list[Block]:
+    question = work.written(node)
+    blocks = outcome_blocks(question, outcome, work.style)
+    if isinstance(outcome, Result):
+        return blocks
+    factors = vanishing(conditions, work.network.ranges)
+    if factors != []:
+        provided = IN_WORDS if factors is None else listed(related(work.style(f), "≠", Integer(0)) for f in factors)
+        blocks.append(paragraph("This holds provided that ", provided, "."))
+    blocks += _at_defaults(work, node, outcome)
+    if (call := is_probability(node, work.evaluator)) and not isinstance(outcome, Factor):
+        blocks += Remarks(ask(work, call.items, call.given), outcome).blocks()
+    return blocks
+
+
+def _at_defaults(work: Work, node: Node, outcome: Value | Factor) -> list[Block]:
+    names = outcome.parameters if isinstance(outcome, Factor) else parameters_in(outcome)
+    declared = work.network.parameters
+    point = {name: d for name in names if name in declared and (d := declared[name].default) is not None}
+    with contextlib.suppress(Error):  # it may have no value there
+        if point:
+            there = work.evaluator.given(point).outcome(node)
+            values = listed(related(Symbol(name), "=", work.style(value)) for name, value in point.items())
+            if isinstance(there, Factor | Result):
+                return [paragraph("At ", values, ":"), *outcome_blocks(work.written(node), there, work.style)]
+            return [paragraph("At ", values, ", ", chain(there, work.style, work.written(node)), ".")]
+    return []
+
+
+def _numbered(blocks: Sequence[Block], prefix: str = "") -> list[Block]:
+    """Sections get the numbers 1, 2, … and those inside them 1.1, 1.2, …"""
+    numbered, count = list(blocks), 0
+    for i, block in enumerate(blocks):
+        if isinstance(block, Section):
+            count += 1
+            numbered[i] = Section((f"{prefix}{count}. ", block.title), _numbered(block.blocks, f"{prefix}{count}."))
+    return numbered

@@ -1,0 +1,160 @@
+"""The steps of a plan as a reader sees them. Those that pass helper variables on are merged into the next."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from symbpgm.algebra.factor import Factor, States
+from symbpgm.algebra.formula import Formula, Symbol
+from symbpgm.algebra.tensor import Tensor
+from symbpgm.errors import plural
+from symbpgm.explain.document import Block, Table, Text, equation, paragraph
+from symbpgm.explain.notation import DOTS
+from symbpgm.explain.options import Detail
+from symbpgm.explain.terms import ONE, Term, applied, arithmetic, reduction, rows_of, size_of, tabulated
+from symbpgm.explain.work import Work
+from symbpgm.graphs.greedy import Scope
+from symbpgm.inference.execute import run
+from symbpgm.inference.plan import Plan
+from symbpgm.models.helpers import is_helper
+
+
+@dataclass(frozen=True)
+class Elimination:
+    """One variable summed or maximised out. The tables are not normalised."""
+
+    variable: str
+    inputs: Sequence[Factor]
+    result: Factor
+
+    @cached_property
+    def product(self) -> Factor:
+        """Of the inputs. The engine sums as it multiplies, so this table is made only when it is asked for."""
+        plan = Plan(
+            [table.variables for table in self.inputs], {v: len(s) for t in self.inputs for v, s in t.states.items()}
+        )
+        plan.add(range(len(self.inputs)))
+        (table,) = run(plan, [table.tensor for table in self.inputs])
+        states = {variable: own for table in self.inputs for variable, own in table.states.items()}
+        return Factor.of(states, table).transposed([*self.result.variables, self.variable])
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """`result` is the product of the inputs, with the variables `gone` removed by the operator."""
+
+    inputs: Sequence[Term]
+    gone: Scope
+    result: Term
+    operator: str = "Σ"
+
+    @property
+    def scope(self) -> Scope:
+        return (*self.result.scope, *self.gone)
+
+    @property
+    def formula(self) -> Formula:
+        return reduction(self.inputs, self.gone, self.operator)
+
+
+Namer = Callable[[int, Scope], Symbol]  # gives the name of a step's result, from its position and scope
+
+
+def stages_of(
+    plan: Plan, terms: Sequence[Term], tables: Mapping[int, Tensor], states: Mapping[str, States], name: Namer
+) -> list[Stage]:
+    """`tables` holds the results of some steps, by position."""
+    rank = {variable: i for i, variable in enumerate(states)}
+    parts: list[tuple[list[Term], list[str]]] = [([term], []) for term in terms]  # what each table is made of
+    stages = []
+    for i, (step, scope) in enumerate(zip(plan.steps, plan.scopes[len(terms) :], strict=True)):
+        inputs = list(dict.fromkeys(term for j in step.inputs for term in parts[j][0]))
+        gone = [v for v in (*(v for j in step.inputs for v in parts[j][1]), *step.gone) if not is_helper(v)]
+        if any(map(is_helper, scope)):
+            parts.append((inputs, gone))
+            continue
+        ordered = tuple(sorted(scope, key=rank.__getitem__))
+        symbol, table = name(i, ordered), Factor.of(states, tables[i]) if i in tables else None
+        result = Term(applied(symbol, ordered, {}), ordered, table, symbol.name)
+        stages.append(Stage(inputs, tuple(sorted(gone, key=rank.__getitem__)), result, "max" if step.maximise else "Σ"))
+        parts.append(([result], []))
+    return stages
+
+
+def kept(tables: Iterable[Tensor], wanted: Collection[int]) -> dict[int, Tensor]:
+    return {i: table for i, table in enumerate(tables) if i in wanted}
+
+
+def eliminations(
+    plan: Plan, tensors: Sequence[Tensor], results: Iterable[Tensor], states: Mapping[str, States]
+) -> Iterator[Elimination]:
+    """The steps that remove one of the model's variables from tables over the model's variables."""
+    rank, tables = {variable: i for i, variable in enumerate(states)}, list(tensors)
+    for step, result in zip(plan.steps, results, strict=True):
+        tables.append(result)
+        if step.gone and all(variable in rank for i in step.inputs for variable in tables[i].scope):
+            table = Factor.of(states, result).transposed(sorted(result.scope, key=rank.__getitem__))
+            yield Elimination(step.gone[0], [Factor.of(states, tables[i]) for i in step.inputs], table)
+
+
+def nested(stages: Sequence[Stage]) -> Formula:
+    """The last stage in terms of the given tables, with each sum pushed as far in as it goes."""
+    inner: dict[Term, Formula] = {}
+    for stage in stages:
+        given = [term for term in stage.inputs if term not in inner]
+        made = [replace(term, formula=inner[term]) for term in stage.inputs if term in inner]
+        inner[stage.result] = reduction([*given, *made], stage.gone, stage.operator)
+    return inner[stages[-1].result]
+
+
+def worked(work: Work, stage: Stage) -> list[Block]:
+    """The stage's formula, and as much of its arithmetic as there is room for."""
+    result, states, style = stage.result, work.network.states, work.style
+    steps = work.shows(size_of(states, stage.scope)) and all(term.table is not None for term in stage.inputs)
+    defined = equation(result.formula, stage.formula)
+    if result.table is None or not (work.shows(size_of(states, result.scope)) or not result.scope):
+        cells = plural(size_of(states, result.scope), "cell")
+        return [defined, *[paragraph(f"Its table of {cells} is not shown.")] * work.shows(1)]
+    rows = list(rows_of(states, result.scope))
+    values = [style(result.at(row)) for row in rows]
+    sums = (
+        [arithmetic(stage.inputs, stage.gone, stage.operator, row, states, style) for row in rows] if steps else values
+    )
+    blocks = _product(work, stage) if steps and work.options.detail == Detail.FULL else []
+    if not result.scope:
+        return [*blocks, equation(result.formula, stage.formula, *sums, *values)]
+    return [defined, *blocks, tabulated(result.scope, rows, ("", sums), (result.formula, values))]
+
+
+def _product(work: Work, stage: Stage) -> list[Block]:
+    """The table of the product, before anything is removed from it."""
+    terms, states = [term for term in stage.inputs if term.formula != ONE], work.network.states
+    if len(terms) < 2 or not stage.gone:
+        return []
+    rows = list(rows_of(states, stage.scope))
+    products = [arithmetic(terms, (), "Σ", row, states, work.style) for row in rows]
+    values = [work.style(math.prod([term.at(row) for term in terms[1:]], start=terms[0].at(row))) for row in rows]
+    return [tabulated(stage.scope, rows, ("", products), (reduction(terms, ()), values))]
+
+
+def summary(work: Work, stages: Sequence[Stage]) -> list[Block]:
+    """Many stages as one line each, of which only the first and the last are shown."""
+
+    def line(stage: Stage) -> list[Text]:
+        return [stage.result.formula, stage.formula, f"{size_of(work.network.states, stage.scope):,}"]
+
+    half = max(work.room.steps, 24) // 2
+    if len(stages) <= 2 * half:
+        return [Table(["New factor", "Made as", "Cells"], list(map(line, stages)))]
+    rows = [*map(line, stages[:half]), [DOTS, f"{len(stages) - 2 * half:,} more steps", ""], *map(line, stages[-half:])]
+    return [Table(["New factor", "Made as", "Cells"], rows)]
+
+
+def in_pieces(stage: Stage) -> list[Block]:
+    """A note on a table that is too large to write, and is taken a piece at a time."""
+    return [
+        paragraph("The table of ", term.formula, " is never written out: its rule takes in one variable at a time.")
+        for term in stage.inputs
+        if term.table is None and len(stage.gone) > 1 and not set(stage.gone).isdisjoint(term.scope[1:])
+    ][:1]

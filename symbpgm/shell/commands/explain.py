@@ -1,0 +1,55 @@
+import os
+import shutil
+import sys
+from typing import Any
+
+import click
+
+from symbpgm.explain.options import Detail, Method
+from symbpgm.shell.options import digits_option, json_option, limit_option, open_model
+from symbpgm.shell.terminal import progress, say, say_json
+
+_WIDEST = 110  # columns
+
+
+@click.command("explain")
+@click.argument("model")
+@click.argument("question")
+@click.option("-o", "--output", metavar="FILE", help="A file ending in .pdf, .html, .tex, .md or .txt.")
+@click.option("--format", "form", type=click.Choice(["text", "markdown", "latex", "html"]), help="What to print.")
+@click.option("--fragment", is_flag=True, help="Leave out the title and preamble, to include it elsewhere.")
+@click.option("--method", type=click.Choice([m.value for m in Method]), help="The most natural one by default.")
+@click.option("--order", metavar="A,B,...", help="The variables to eliminate first.")
+@click.option("--prune/--no-prune", default=True, help="Whether to drop variables that cannot matter.")
+@click.option("--detail", type=click.Choice([d.value for d in Detail]), default="usual", help="How much to write out.")
+@json_option
+@digits_option
+@limit_option
+def command(
+    model: str, question: str, output: str | None, form: str | None, fragment: bool, as_json: bool, **options: Any
+) -> None:
+    """Write a worked solution.
+
+    \b
+    symbpgm explain fuel_gauge 'P(F=0 | G=0)'
+    symbpgm explain burglar_alarm 'P(B | J=1, M=1)' --order E,A -o key.pdf
+    """
+    from symbpgm.render.documents import format_of, render
+
+    if output and form:
+        raise click.UsageError("give -o or --format, not both: a file's extension is its format")
+    if output:
+        format_of(output)  # before the work, and so that no model's file is written over
+    with progress():
+        solution = open_model(model).explain(question, **options)
+    if output:
+        solution.save(output, fragment=fragment)
+    if as_json:
+        text = render(solution.document, form or "text", fragment=fragment)
+        say_json({"answer": solution.answer.json(options["digits"]), "method": solution.method, "solution": text})
+    elif form not in (None, "text"):
+        sys.stdout.buffer.write(render(solution.document, str(form), fragment=fragment).encode())  # always UTF-8
+    elif not output:
+        terminal = sys.stdout.isatty()
+        width = min(shutil.get_terminal_size().columns, _WIDEST) if terminal else 100
+        say(solution.text(width, styled=terminal and not os.environ.get("NO_COLOR")).rstrip("\n"))
