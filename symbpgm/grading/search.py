@@ -13,6 +13,7 @@ from symbpgm.algebra.transcendental import log
 from symbpgm.algebra.values import UNDEFINED, Value
 from symbpgm.errors import Error, located
 from symbpgm.grading import methods
+from symbpgm.grading.calculation import size
 from symbpgm.grading.forms import Forms, Mistakes, Point, cells_of
 from symbpgm.grading.independence import assumed_independence
 from symbpgm.grading.mistakes import Kind, Mistake
@@ -36,7 +37,7 @@ NAMED: Sequence[Family] = (
 )
 _MOST_TRIALS = 8  # probabilities in one question
 _INFORMATION = ("entropy", "H", "mutual_information")
-_REPLAY = 4_000  # the work of doing a question's arithmetic again; logarithms take five times that
+_REPLAY = 3_000  # the least work of doing a question's arithmetic again
 
 
 class _Recorder(Evaluator):
@@ -132,12 +133,12 @@ class Search:
     def _run(self, families: Iterable[Family]) -> list[Mistake]:
         trials = self._recorder.trials[:_MOST_TRIALS] if isinstance(self.truth, Value | Factor) else []
         changes: dict[tuple[Kind, str], dict[int, Answer]] = {}  # a method that fits several is used on them all
-        replay = 0 if self._is_probability else _REPLAY
+        replay = 0 if self._is_probability or not trials else _replay_cost(self.truth)
         for i, trial in enumerate(trials):
             try:
                 trial.budget.left = trial.allowance // len(trials)
                 for kind, text, compute in itertools.chain.from_iterable(family(trial) for family in families):
-                    trial.budget.spend(replay * (5 if trial.function in _INFORMATION else 1))
+                    trial.budget.spend(replay)
                     if (value := _attempt(compute, trial.truth)) is not None:
                         changes.setdefault((kind, text), {}).setdefault(i, value)
             except Error:
@@ -155,6 +156,10 @@ class Search:
         replayer.network = recorder.network
         replayer.answers = (wrong.get(i, trial.truth) for i, trial in enumerate(recorder.trials))
         return _attempt(lambda: replayer.evaluate(self._node), self.truth)
+
+
+def _replay_cost(truth: Any) -> int:
+    return _REPLAY + sum(size(cell) ** 2 for cell in cells_of(truth) if isinstance(cell, Value))
 
 
 def percent(truth: Answer) -> list[Mistake]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
@@ -16,6 +17,17 @@ class Status(StrEnum):
     CLOSE = "close"
     WRONG = "wrong"
     UNREADABLE = "unreadable"
+
+    @property
+    def rank(self) -> int:
+        return _RANKS[self]
+
+
+_RANKS = {status: i for i, status in enumerate(Status)}
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    return max(statuses, key=_RANKS.__getitem__)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
@@ -49,7 +50,7 @@ class Judge(ABC, Generic[Typed]):
         if right:
             return Verdict(Status.CORRECT, reading, value=value)
         assert isinstance(truth, Result)
-        why = why or "the answer is " + shortened(truth.text(DIGITS, True).replace(":\n", ": ").replace("\n", "; "))
+        why = why or "the answer is " + shortened(re.sub(r"(:?)\n *", _joint, truth.text(DIGITS, True)))
         return Verdict(Status.WRONG, reading, why, value=value)
 
     def variables(self, name: str) -> list[str]:
@@ -63,6 +64,10 @@ class Judge(ABC, Generic[Typed]):
         if found is None:
             raise Error(f"no variable {quoted(name):.40}{suggestion(name, known) or '; use the names in the model'}")
         return found
+
+
+def _joint(line_break: re.Match[str]) -> str:
+    return ": " if line_break[1] else "; "
 
 
 def alike_names(name: str, known: Collection[str]) -> list[str]:

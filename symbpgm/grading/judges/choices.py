@@ -69,7 +69,7 @@ class AssignmentJudge(Judge[Sequence[Assignment]]):
         return [self._assignment(each) for each in (items if several else [node])]
 
     def _assignment(self, node: Node) -> Assignment:
-        pairs, found = list(_pairs(node)), {}
+        pairs, found = [pair for pair in _pairs(node) if not self._is_evidence(*pair)], {}
         by_position = len(pairs) == len(self.states) and all(name is None for name, _ in pairs)
         for (name, label), own in zip(pairs, self.states if by_position else [None] * len(pairs), strict=True):
             variable, state = self._finding(name, label, own)
@@ -79,6 +79,12 @@ class AssignmentJudge(Judge[Sequence[Assignment]]):
         if missing := [quoted(variable) for variable in self.states if variable not in found]:
             raise Error(f"a state is missing for {listing(missing)}; give one for each variable")
         return {variable: found[variable] for variable in self.states}
+
+    def _is_evidence(self, name: str | None, label: Node) -> bool:
+        """A finding of the question may be repeated."""
+        if name is None or name in self.states or (state := self.truth.best.problem.findings.get(name)) is None:
+            return False
+        return find_state(self.network.states[name], state_text(label)) == state
 
     def _finding(self, name: str | None, label: Node, by_position: str | None) -> tuple[str, str]:
         said, text = literal(label), state_text(label)

@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import TypeVar
 
 from symbpgm.algebra.decimals import places
 from symbpgm.algebra.ring import Kind
@@ -19,20 +18,18 @@ from symbpgm.errors import Error, LimitError, plural
 from symbpgm.grading.calculation import Calculation
 from symbpgm.grading.diagnosis import Cells, matches
 from symbpgm.grading.forms import cells_of
-from symbpgm.grading.judges.base import Judge, call_of
+from symbpgm.grading.judges.base import Judge, Typed, call_of
 from symbpgm.grading.notation import MOST_LINKS, links, with_decimal_points, with_usual_numbers
 from symbpgm.grading.numerals import Numeral, number_of, numeral, plain_numeral
 from symbpgm.grading.precision import DEFAULT, EXACT, Precision, begins, is_close
 from symbpgm.grading.reading import answer_limits, parse_answer, shortened
-from symbpgm.grading.verdict import Diagnosis, Status, Verdict
+from symbpgm.grading.verdict import Diagnosis, Status, Verdict, worst
 from symbpgm.language.comparison import point_text
 from symbpgm.language.results import Result
 
-Typed = TypeVar("Typed")
 _COUNTS = ("free_parameters", "joint_parameters")  # 1024 for 1023 is within 0.1%, and is the classic mistake
 _BRACKETS = str.maketrans("[]{}", "()()")
 _TIMES = re.compile(r"(?<=[0-9)%]) ?[xX] ?(?=[0-9(.])")
-_RANK = {status: i for i, status in enumerate(Status)}
 _TRIES = 12  # points at which two formulas are compared for an example
 
 
@@ -58,7 +55,7 @@ class Quantitative(Judge[Typed]):
 
     def graded(self, statuses: Sequence[Status], typed: Cells) -> tuple[Status, tuple[Diagnosis, ...]]:
         """The worst of the cells' statuses, and the wrong methods that the cells fit."""
-        status, key = max(statuses, key=_RANK.__getitem__), self.key
+        status, key = worst(statuses), self.key
         if status is Status.CORRECT:
             return status, ()
         found = matches(typed, key.stages(), key.point, key.precision)
@@ -71,7 +68,7 @@ class Quantitative(Judge[Typed]):
             return ""
         if precision.exact:
             return "an exact answer is asked for"
-        return f"give {str(precision) or 'two or more significant digits'}, and round only at the end"
+        return f"give {precision}, and round only at the end" if str(precision) else "keep more digits, to the very end"
 
     def unsearched(self, status: Status, diagnoses: Sequence[Diagnosis]) -> str:
         left = status is Status.WRONG and not diagnoses and not self.key.searched_all
@@ -94,13 +91,9 @@ class NumberJudge(Quantitative[Sequence[Numeral]]):
             return [plain]
         parts = links(re.sub(r"(?<=[0-9.)]) ?bits?$", "", self.body(text)))
         parts = parts[1:] if len(parts) > 1 and not parts[0] else parts
-        if len(parts) > MOST_LINKS:
-            raise LimitError(f"this chain has {len(parts):,} links, past the limit of {MOST_LINKS}")
         calculation = self.calculation(text)
-        chain = [self.number(part, calculation) for part in parts]
-        for first, second in itertools.combinations(chain, 2):
-            if not (_rounds(first, second) or _rounds(second, first)):
-                raise Error(f"{first.text:.60} and {second.text:.60} are not equal; mend the chain, or give one answer")
+        chain = [self.number(part, calculation) for part in parts[: MOST_LINKS + 1]]
+        require_agreement(chain)
         return chain
 
     def verdict(self, chain: Sequence[Numeral]) -> Verdict:
@@ -110,7 +103,7 @@ class NumberJudge(Quantitative[Sequence[Numeral]]):
         statuses = [status_of(link, truth, EXACT if counted else precision) for link in chain]
         if counted:
             statuses = [Status.WRONG if status is Status.CLOSE else status for status in statuses]
-        best = min(range(len(chain)), key=lambda i: (_RANK[statuses[i]], chain[i].rounded, -chain[i].digits))
+        best = min(range(len(chain)), key=lambda i: (statuses[i].rank, chain[i].rounded, -chain[i].digits))
         answer = chain[best]
         status, diagnoses = self.graded([statuses[best]], [answer])
         advice, comparison = self.advice(status), _comparison(answer, truth, status)
@@ -132,6 +125,14 @@ class NumberJudge(Quantitative[Sequence[Numeral]]):
                     sides = (shortened(exact_text(value, shorten=True)) for value in (given, right))
                     return f"it is wrong at {shortened(point_text(point))}", "there it is {}, not {}; ".format(*sides)
         return "", ""
+
+
+def require_agreement(chain: Sequence[Numeral]) -> None:
+    if len(chain) > MOST_LINKS:
+        raise LimitError(f"this chain has more links than the limit of {MOST_LINKS}")
+    for first, second in itertools.combinations(chain, 2):
+        if not (_rounds(first, second) or _rounds(second, first)):
+            raise Error(f"{first.text:.60} and {second.text:.60} are not equal; mend the chain, or give one answer")
 
 
 def _rounds(link: Numeral, other: Numeral) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import ClassVar
 
 from symbpgm.algebra.decimals import integer_text
 from symbpgm.algebra.names import quoted
@@ -16,6 +17,7 @@ from symbpgm.graphs.graph import names_text, set_text
 from symbpgm.graphs.orders import follow_order
 from symbpgm.language.graph_results import Members, Ordering, Sets
 from symbpgm.language.nodes import Group, List, Logic, Name, Node, Product, Set, equation
+from symbpgm.language.results import Result
 from symbpgm.language.unparse import unparse
 
 _EMPTY = re.compile(r"[∅Øø⌀]|\( ?\)|(?<!\w)(?:the )?empty(?: set)?(?!\w)")
@@ -24,7 +26,9 @@ _THEN = re.compile(r",? ?(?:-+>|→|[<>≺]|(?<!\w)then(?!\w))")
 _HEURISTICS = {"min_fill": greedy.min_fill, "min_degree": greedy.min_degree}
 
 
-class _Named(Judge[Typed]):
+class Named(Judge[Typed]):
+    """A judge of answers that name variables."""
+
     def parsed(self, text: str) -> Node:
         text = text if text in self.network.states else _EMPTY.sub("{}", text)
         return parse_items(re.sub(r", and ", ", ", text))
@@ -45,7 +49,7 @@ class _Named(Judge[Typed]):
         return text.lower() in _NONE and text not in self.network.states
 
 
-class MembersJudge(_Named[Sequence[str] | None]):
+class MembersJudge(Named[Sequence[str] | None]):
     result = Members
 
     def read(self, text: str) -> Sequence[str] | None:
@@ -60,10 +64,10 @@ class MembersJudge(_Named[Sequence[str] | None]):
         return self.decided(truth.members is not None and truth.accepts(typed), set_text(typed), frozenset(typed))
 
 
-class SetsJudge(_Named[Sequence[Sequence[str]]]):
+class SetsJudge(Named[Sequence[Sequence[str]]]):
     """`{{A, B}, {B, C}}`, `(A, B), (B, C)` or `AB, BC`."""
 
-    result = Sets
+    result: ClassVar[type[Result]] = Sets
 
     def read(self, text: str) -> Sequence[Sequence[str]]:
         text = self.body(text)
@@ -83,7 +87,7 @@ class SetsJudge(_Named[Sequence[Sequence[str]]]):
         return self.decided(value == truth.value, "{" + ", ".join(map(set_text, typed)) + "}", value)
 
 
-class OrderJudge(_Named[Sequence[str]]):
+class OrderJudge(Named[Sequence[str]]):
     """Any order that is as good as the best, or that a heuristic could choose by breaking its ties otherwise."""
 
     result = Ordering

@@ -34,10 +34,10 @@ class TableJudge(Quantitative[Cells]):
         assert isinstance(self.key.truth, Factor)
         return self.key.truth
 
-    def read(self, text: str) -> Cells:
+    def read(self, text: str, calculation: Calculation | None = None) -> Cells:
         text = re.sub(r"^[≈~] ?", "", self.body(text))
         text = self.arithmetic(f"[{text[1:-1]}]" if text[:1] + text[-1:] == "<>" else text)
-        calculation, errors = self.calculation(text), []
+        calculation, errors = calculation or self.calculation(text), []
         for spelling in dict.fromkeys(_spellings(text)):
             try:
                 return self._cells(parse_items(spelling, calculation.symbols), calculation)
