@@ -1,0 +1,134 @@
+"""Assignments: their variants, marking a class, and publishing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from symbpgm.api.answer import Answer
+from symbpgm.api.loading import examples, is_script, model_path, read_model
+from symbpgm.api.model import Model
+from symbpgm.errors import Error, Source, listing, plural, suggestion
+from symbpgm.files import PathLike, read_text
+from symbpgm.grading.course.output import Track, untracked, write_all
+from symbpgm.language.nodes import Statement
+from symbpgm.language.unparse import unparse
+
+if TYPE_CHECKING:
+    from symbpgm.grading.course.results import Marks
+    from symbpgm.grading.course.variants import Variant
+
+
+class Assignment:
+    """A model with questions on it. `notes` tell its author of mistakes that a question cannot show up."""
+
+    def __init__(self, model: Model, statements: Iterable[Statement], source: Source) -> None:
+        from symbpgm.grading.course.paper import read_paper
+        from symbpgm.grading.course.variants import Variants
+
+        self.model, self.paper = model, read_paper(statements, source, model.network, model.names)
+        self.variants = Variants(self.paper)
+        self.notes = self.variants.review()
+
+    def variant(self, student: str) -> Variant:
+        """The variant of the student with this id: its `.number`, `.values`, and `.keys` by question."""
+        return self.variants.of(str(student))
+
+    def preview(self) -> tuple[list[tuple[str, Answer]], list[str]]:
+        """Each question under a label with its answer in one of the variants, and notes that say which."""
+        variant, count = self.variants.sample(1)[0], self.variants.count
+        answers = [
+            (f"{q.id}: {unparse(q.asked.node)}", Answer(q.asked, variant.values_for(q))) for q in self.paper.questions
+        ]
+        return answers, [
+            *[f"these answers are for variant {variant.number} of {count:,}: {variant}"] * (count > 1),
+            *self.notes,
+        ]
+
+    def grade(
+        self,
+        *answers: PathLike,
+        students: PathLike | None = None,
+        overrides: PathLike | None = None,
+        columns: Mapping[str, str] | None = None,
+        keep: str | None = None,
+        besides: Sequence[PathLike] = (),
+        track: Track = untracked,
+    ) -> Marks:
+        """Mark the answers in tables, text files and folders of them. What lies in `besides` is not among them."""
+        from symbpgm.grading.course.columns import Finder
+        from symbpgm.grading.course.gathering import gather
+        from symbpgm.grading.course.marking import mark_submission
+        from symbpgm.grading.course.oddities import oddities
+        from symbpgm.grading.course.overrides import Overrides
+        from symbpgm.grading.course.results import Marks
+        from symbpgm.grading.course.submissions import input_files, read_roster, read_submissions
+
+        if keep not in (None, "first", "last"):
+            raise Error(f"keep is 'first' or 'last', not {keep!r}")
+        paper, roster = self.paper, read_roster(students) if students else None
+        decisions, inputs = Path(overrides) if overrides else None, self._inputs(students)
+        paths = input_files(map(_answers_path, answers), [*inputs, *map(Path, besides), *filter(None, [decisions])])
+        finder = Finder({question.id: question.prompt for question in paper.questions}, columns or {})
+        submissions, notes = gather(read_submissions(paths, finder), roster, keep)
+        if not submissions:
+            raise Error(f"there is no student's work in {listing(map(str, answers)) or 'an empty list of files'}")
+        decided = Overrides(decisions, paper.questions, (submission.student for submission in submissions))
+        scripts = [mark_submission(each, self.variants, decided.decided) for each in track(submissions, "marking")]
+        present = {script.student.id for script in scripts}
+        absent = [student for student in roster.students if student.id not in present] if roster else []
+        notes += [*decided.notes, *oddities(submissions, scripts, self.variants, listed=roster is not None)]
+        return Marks(self.variants, scripts, absent, [*self.notes, *notes], decided, [*inputs, *paths])
+
+    def publish(
+        self,
+        folder: PathLike,
+        *targets: str,
+        students: PathLike | None = None,
+        form: str = "html",
+        release: bool = False,
+        track: Track = untracked,
+    ) -> tuple[list[Path], list[str]]:
+        """Write `sheet`, `key`, `moodle` or `gradescope`. Returns the files, and notes."""
+        from symbpgm.grading.course.publishing import TARGETS, Publisher
+        from symbpgm.grading.course.submissions import read_roster
+
+        for target in targets:
+            if target not in TARGETS:
+                raise Error(
+                    f"cannot publish to {target}{suggestion(target, TARGETS) or '; choose ' + listing(TARGETS, 'or')}"
+                )
+        publisher = Publisher(self.variants, Path(folder), read_roster(students) if students else None, form, release)
+        jobs = [job for target in dict.fromkeys(targets) for job in getattr(publisher, target)()]
+        return write_all(jobs, self._inputs(students), track), publisher.notes
+
+    def _inputs(self, students: PathLike | None) -> list[Path]:
+        return [Path(path) for path in (self.paper.source.name, students) if path]
+
+    def __repr__(self) -> str:
+        return f"<assignment {self.paper.title!r} with {plural(len(self.paper.questions), 'question')}>"
+
+
+def load_assignment(path: PathLike) -> Assignment:
+    """The assignment in a .spgm file, or the shipped one, `homework`."""
+    found = model_path(os.fspath(path))
+    if not is_script(found):
+        raise Error(f"an assignment is a .spgm file, and {found} is not; it comes first, before any answers")
+    source = read_text(found)
+    assignment = Assignment(*read_model(source), source)
+    if not assignment.paper.questions:
+        raise Error(f'{found} has no question; add one such as `question q1 {{ prompt: "…"; ask: P(A=1) }}`')
+    return assignment
+
+
+def answered(model: Model, statements: Iterable[Statement], source: Source) -> Iterator[tuple[str, Answer]]:
+    """Each question of an assignment under a label, with its answer in one of the variants."""
+    yield from Assignment(model, statements, source).preview()[0]
+
+
+def _answers_path(name: PathLike) -> Path:
+    """A path, or else the name of the shipped class's answers."""
+    shipped = examples()["homework"].with_name("homework_answers.csv")
+    return shipped if os.fspath(name) == shipped.name and not os.path.lexists(name) else Path(name)

@@ -1,0 +1,1 @@
+"""Assignments: their variants, a class's answers and marks, and what is published."""

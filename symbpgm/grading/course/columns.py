@@ -1,0 +1,148 @@
+"""Finding a table's header, and which of its columns say who a student is and what they answered."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from symbpgm import files
+from symbpgm.algebra.decimals import as_number
+from symbpgm.errors import Error, listing, suggestion
+from symbpgm.grading.course.people import folded
+from symbpgm.grading.course.spreadsheets import DELIMITERS, Row, is_workbook, text_rows, workbook_sheets
+
+_TITLE_ROWS = 50  # that may stand above the header
+_HEADERS = {  # what a column holds: its headers, the best first
+    "canvas": "canvas id, canvas user id",
+    "number": "sis user id, sis id, student id, student number, id number, student no, sid, id, user id",
+    "login": "sis login id, login id, login, username, user name, netid",
+    "email": "email address, email, e mail, e mail address",
+    "name": "name, full name, student name, your name, student",
+    "first": "first name, firstname, given name",
+    "last": "last name, lastname, surname, family name",
+    "section": "section",
+    "variant": "variant, variant number",
+}
+ROLES = {"id": "number", "name": "name", "email": "email", "variant": "variant"}  # that --column can name
+_CANVAS_QUESTION = re.compile(r"\d+: (.*)", re.DOTALL)
+_FORMS_EXTRA = re.compile(r".*\[(score|feedback)\]", re.DOTALL)
+_NOUN = re.compile(r"(?:question|answer|response|problem|exercise) |(?:question|q) ?(?=\d)")
+
+
+def words(header: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", folded(header)))
+
+
+def label(text: str) -> str:
+    """`Q1`, `Question 1` and `1.` are one label."""
+    said = words(text)
+    return said[noun.end() :] if (noun := _NOUN.match(said)) else said
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    header: list[str]
+    roles: dict[str, int]  # the columns of who a student is
+    answers: dict[str, int]  # and of each question
+    rows: Iterable[Row]
+
+
+@dataclass(frozen=True)
+class Finder:
+    prompts: Mapping[str, str]  # by question
+    named: Mapping[str, str]  # the headers that the instructor named, by question or role
+
+    def __post_init__(self) -> None:
+        known = [*self.prompts, *ROLES]
+        for name in self.named.keys() - set(known):
+            raise Error(f"--column {name}=… names nothing{suggestion(name, known)}; it takes {listing(known, 'or')}")
+
+    def tables(self, path: Path) -> Iterator[Table]:
+        """A text file's table, or those on a workbook's sheets. A sheet without a header gives none."""
+        if is_workbook(path):
+            sheets = workbook_sheets(path)
+            for title, rows in sheets.items():
+                yield from self._table(path.name + f" [{title}]" * (len(sheets) > 1), iter(rows))
+            return
+        text = files.read_text(path).text
+        delimiter = max(DELIMITERS, key=lambda d: self._header(text_rows(text, d, str(path), strict=False))[0])
+        if self._header(text_rows(text, delimiter, str(path), strict=False))[0]:
+            yield from self._table(path.name, text_rows(text, delimiter, str(path)))
+
+    def _header(self, rows: Iterable[Row]) -> tuple[int, int]:
+        """How many columns are known in the likeliest header, and its place among the rows."""
+        counts = [self._known(cells) for _, cells in itertools.islice(rows, _TITLE_ROWS)]
+        return max(enumerate(counts), key=lambda pair: pair[1], default=(0, 0))[::-1]
+
+    def _known(self, cells: Sequence[str]) -> int:
+        roles = self._roles(cells)
+        if not roles.keys() - {"section", "variant"}:
+            return 0
+        return len(roles) + sum(map(bool, self._candidates(cells, roles).values()))
+
+    def _table(self, name: str, rows: Iterator[Row]) -> Iterator[Table]:
+        top = list(itertools.islice(rows, _TITLE_ROWS))
+        known, place = self._header(top)
+        if not known:
+            return
+        header = top[place][1]
+        roles, answers = self._roles(header), dict[str, int]()
+        for question, found in self._candidates(header, roles).items():
+            if len(found) > 1 or set(found) & set(answers.values()):
+                both = listing(f"“{header[i]:.40}”" for i in found)
+                mend = f"rename a column, or add --column '{question}=HEADER'"
+                raise Error(f"{name}: it is unclear which question {both} is for; {mend}")
+            if found:
+                answers[question] = found[0]
+        yield Table(name, header, roles, answers, itertools.chain(top[place + 1 :], rows))
+
+    def _roles(self, header: Sequence[str]) -> dict[str, int]:
+        places = {words(cell): i for i, cell in reversed(list(enumerate(header)))}
+        roles = {}
+        for role, headers in _HEADERS.items():
+            if found := [places[text] for text in headers.split(", ") if text in places]:
+                roles[role] = found[0]
+        if _canvas_questions(header) and len(header) > 3 and words(header[1]) == "id":
+            roles |= {"name": 0, "canvas": 1}  # whatever language the headers are in
+        elif "id" in places and places.keys() & {"sis user id", "sis login id", "sis id"}:
+            roles["canvas"] = places["id"]
+        if roles.get("number") == roles.get("canvas", -1):
+            del roles["number"]
+        for name, role in ROLES.items():
+            if name in self.named and words(self.named[name]) in places:
+                roles[role] = places[words(self.named[name])]
+                if name == "id":
+                    roles.pop("canvas", None)
+        return roles
+
+    def _candidates(self, header: Sequence[str], roles: Mapping[str, int]) -> dict[str, list[int]]:
+        """For each question, the columns that match it in the surest way that any does."""
+        texts = _canvas_questions(header) or {
+            i: cell
+            for i, cell in enumerate(header)
+            if i not in roles.values() and not _FORMS_EXTRA.fullmatch(folded(cell))
+        }
+        labels, said = {i: label(text) for i, text in texts.items()}, {i: words(text) for i, text in texts.items()}
+        leading = {i: label(re.split(r"[:)\]]|\.\s|\s[-–—(\[]", text)[0]) for i, text in texts.items()}
+        found = {}
+        for question, prompt in self.prompts.items():
+            own, asked = label(question), words(prompt)
+            if question in self.named:
+                ways = [[i for i, cell in enumerate(header) if folded(cell) == folded(self.named[question])]]
+            else:
+                ways = [
+                    [i for i in texts if labels[i] == own],
+                    [i for i in texts if leading[i] == own or said[i] == asked],
+                    [i for i in texts if said[i].startswith(words(question) + " ") and not question.isdigit()],
+                    [i for i in texts if len(asked) > 20 and asked in said[i]],
+                ]
+            found[question] = next(filter(None, ways), [])
+        return found
+
+
+def _canvas_questions(header: Sequence[str]) -> dict[int, str]:
+    """In Canvas's export, a question's column is headed `NUMBER: TEXT`, and the next by its points."""
+    pairs = enumerate(itertools.pairwise(header))
+    return {i: m[1] for i, (a, b) in pairs if (m := _CANVAS_QUESTION.fullmatch(a)) and as_number(b) is not None}

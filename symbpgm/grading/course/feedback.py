@@ -1,0 +1,58 @@
+"""What a student is told of their marks."""
+
+from collections.abc import Iterator
+
+from symbpgm.errors import listing
+from symbpgm.explain.document import Block, Code, Document, Items, Paragraph, Section, Strong, paragraph
+from symbpgm.grading.course.marking import OUTCOMES, Mark, Script
+from symbpgm.grading.course.paper import points_text, points_words
+from symbpgm.grading.course.variants import Variant, Variants
+from symbpgm.grading.reading import shortened
+
+
+def feedback(script: Script, variants: Variants, *, release: bool) -> Document:
+    """Unless the key is released, it holds no right answer and nothing that gives one away."""
+    paper = variants.paper
+    variant = variants.numbered(script.variant) if release and script.variant else None
+    score = f"{points_text(script.points)} of {points_words(paper.points)}" + " so far" * (script.total is None)
+    about = f"{script.student} · " + f"Variant {script.variant} · " * bool(paper.choices and script.variant)
+    sections = [Section(_title(mark), list(remarks(mark, variant))) for mark in script.marks]
+    return Document(f"{paper.title}: feedback", [paragraph(about, Strong(score)), *sections])
+
+
+def _title(mark: Mark) -> str:
+    score = (
+        "held for review"
+        if mark.points is None
+        else f"{points_text(mark.points)} of {points_words(mark.question.points)}"
+    )
+    return f"Question {mark.question.id}: {score}"
+
+
+def remarks(mark: Mark, released: Variant | None) -> Iterator[Block]:
+    outcome, override = mark.outcome, mark.override
+    if mark.text:
+        yield paragraph(
+            "Your answer was taken as " if override and override.answer else "You wrote ", Code(shortened(mark.text))
+        )
+    if outcome == "held":  # the cause is for the instructor, since it may say what would be correct
+        unread = mark.verdict is not None and mark.verdict.status == "unreadable"
+        yield Paragraph(f"It could not be read: {mark.held}." if unread else "Your instructor will look at it.")
+    elif outcome in ("blank", "decided") or mark.verdict is None:
+        yield Paragraph(f"{OUTCOMES[outcome].capitalize()}.")
+    elif mark.follows:
+        nearly = "nearly " * (mark.verdict.status == "close")
+        yield Paragraph(
+            f"It {nearly}follows from your answer to {listing(mark.follows)}, so that slip costs only once."
+        )
+    else:
+        verdict = mark.verdict if released else mark.verdict.for_student()
+        yield paragraph(Strong(outcome.capitalize()), f": {verdict.message}.")
+        if verdict.diagnoses:
+            yield Items([f"It is {diagnosis.message}." for diagnosis in verdict.diagnoses])
+    if override and override.comment:
+        yield paragraph(Strong("Comment"), f": {override.comment}")
+    if released and outcome != "correct":
+        from symbpgm.grading.course.sheets import answer
+
+        yield from answer(mark.question, released)

@@ -1,0 +1,53 @@
+"""From submissions to one for each student."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from symbpgm.errors import listing
+from symbpgm.grading.course.people import Roster, folded
+from symbpgm.grading.course.submissions import Entry, Submission
+
+
+def gather(
+    submissions: Iterable[Submission], roster: Roster | None, keep: str | None
+) -> tuple[list[Submission], list[str]]:
+    """With notes. Where a student appears twice, `keep` may say that the `first` or the `last` answers count."""
+    groups: dict[str, list[Submission]] = {}
+    notes = []
+    for submission in submissions:
+        listed = roster.find(submission.student) if roster else None
+        if submission.nameless:
+            notes.append(f"{submission.place} does not say whose it is")
+        elif listed:
+            submission.student = replace(listed, name=listed.name or submission.student.name)
+        elif roster:
+            notes.append(f"{submission.student}, in {submission.place}, is not on the list of students")
+            submission.unknown = True
+        groups.setdefault(folded(submission.student.id), []).append(submission)
+    gathered = []
+    for group in groups.values():
+        gathered.append(group[0] if len(group) == 1 else _merged(group, keep, notes))
+    return gathered, notes
+
+
+def _merged(group: Sequence[Submission], keep: str | None, notes: list[str]) -> Submission:
+    ordered = group[::-1] if keep == "last" else group
+    merged = replace(ordered[0], entries={}, variant=" / ".join(dict.fromkeys(s.variant for s in group if s.variant)))
+    if keep and ordered[0].variant:
+        merged.variant = ordered[0].variant
+    repeated, differing = False, []
+    for question in dict.fromkeys(question for submission in group for question in submission.entries):
+        entries = [submission.entries[question] for submission in ordered if question in submission.entries]
+        texts = list(dict.fromkeys(entry.text for entry in entries))
+        repeated |= len(entries) > 1
+        merged.entries[question] = entries[0]
+        if len(texts) > 1 and not keep:
+            differing.append(question)
+            answers = listing(f"“{text:.30}”" for text in texts)
+            merged.entries[question] = Entry(" / ".join(texts), f"the student appears more than once, with {answers}")
+    if repeated:
+        outcome = f"the {keep} counts" if keep else "the answers agree"
+        if differing:
+            outcome = f"the answers to {listing(differing)} differ; decide on them, or add --keep first or --keep last"
+        notes.append(f"{merged.student} appears in {listing(submission.place for submission in group)}: {outcome}")
+    return merged

@@ -1,0 +1,123 @@
+"""A Gradescope autograder: the zip, and what it does with a submission."""
+
+import io
+import json
+import re
+import sys
+import zipfile
+from collections.abc import Iterator
+from dataclasses import astuple, replace
+from importlib import import_module, metadata
+from pathlib import Path
+from typing import Any
+
+from symbpgm import files
+from symbpgm.explain.document import Document
+from symbpgm.grading.course.feedback import remarks
+from symbpgm.grading.course.gathering import gather
+from symbpgm.grading.course.marking import Mark, Script, mark_submission
+from symbpgm.grading.course.paper import Paper
+from symbpgm.grading.course.people import Roster, Student
+from symbpgm.grading.course.submissions import Entry, Submission, input_files, text_submission
+from symbpgm.grading.course.templating import filled
+from symbpgm.grading.course.variants import Variants
+from symbpgm.render.documents import render
+
+_PACKAGES = ("symbpgm", "symbpgm.grammar")  # in a checkout, the grammar is in a folder of its own
+
+
+def autograder(paper: Paper, roster: Roster | None, *, release: bool) -> bytes:
+    """The zip holds the assignment, this package, and the versions of Python and the libraries that made it."""
+    settings = {"release": release, "students": [astuple(student) for student in roster.students] if roster else None}
+    contents = {
+        "setup.sh": filled("setup.sh", python="{}.{}".format(*sys.version_info)).encode(),
+        "run_autograder": filled("run_autograder").encode(),
+        "autograde.py": filled("autograde.txt").encode(),
+        "requirements.txt": "".join(_requirements()).encode(),
+        "assignment.spgm": paper.source.text.encode(),
+        "settings.json": json.dumps(settings).encode(),
+        **dict(_package_files()),
+    }
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for name, content in contents.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, so that the permissions count
+            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return out.getvalue()
+
+
+def _requirements() -> Iterator[str]:
+    for requirement in metadata.requires("symbpgm") or ():
+        if "extra ==" not in requirement:
+            name = re.split(r"[^\w.-]", requirement)[0]
+            yield f"{name}=={metadata.version(name)}\n"
+
+
+def _package_files() -> Iterator[tuple[str, bytes]]:
+    for package in _PACKAGES:
+        root = Path(import_module(package).__path__[0])
+        for path in sorted(root.rglob("*")):
+            inside = path.relative_to(root)
+            if path.is_file() and not any(part == "__pycache__" or part.startswith(".") for part in inside.parts):
+                yield f"{package.replace('.', '/')}/{inside.as_posix()}", path.read_bytes()
+
+
+def run(variants: Variants, source: Path, root: Path) -> None:
+    """Mark the submission under `root`, with the settings in the unpacked zip `source`."""
+    settings = json.loads(files.read_bytes(source / "settings.json"))
+    users = json.loads(files.read_bytes(root / "submission_metadata.json"))["users"]
+    user = min(users, key=lambda each: each.get("email") or "")  # a group has the variant of one member
+    student = Student(number=str(user.get("sid") or ""), email=user.get("email") or "", name=user.get("name") or "")
+    roster = Roster(Student(*row) for row in settings["students"]) if settings["students"] else None
+    questions = [question.id for question in variants.paper.questions]
+    submission = gather([_submission(root / "submission", student, questions, roster is None)], roster, None)[0][0]
+    results = _results(mark_submission(submission, variants, {}), variants, settings["release"])
+    files.write(root / "results" / "results.json", json.dumps(results, indent=2))
+
+
+def _submission(folder: Path, student: Student, questions: list[str], may_state_variant: bool) -> Submission:
+    """Of several files, the one with answers in it."""
+    read = [text_submission(path, questions) for path in input_files([folder])]
+    answered = [each for each in read if any(entry.text for entry in each.entries.values())]
+    if len(answered) == 1 or len(read) == 1:
+        found = (answered or read)[0]
+        return replace(found, student=student, variant=found.variant * may_state_variant)
+    cause = f"hand in one text file, with a line such as `{questions[0]}: …` for each answer"
+    return Submission(student, "the submission", dict.fromkeys(questions, Entry(doubt=cause)))
+
+
+def _results(script: Script, variants: Variants, release: bool) -> dict[str, Any]:
+    """Until marks are published, a student sees only how the answers were read: resubmitting would find the key."""
+    variant = variants.numbered(script.variant) if script.variant else None
+    lines = [f"Variant {variant.number}: {variant}"] if variant and variant.values else []
+    for mark in script.marks:
+        lines.append(f"{mark.question.id}: {mark.held if mark.verdict is None else _reading(mark)}")
+    tests = [
+        {
+            "name": "How your answers were read",
+            "visibility": "visible",
+            "score": 0,
+            "max_score": 0,
+            "output": "\n".join(lines),
+        }
+    ]
+    for mark in script.marks:
+        tests.append(
+            {
+                "name": f"Question {mark.question.id}" + " (held for review)" * (mark.points is None),
+                "visibility": "after_published",
+                "score": float(mark.points or 0),
+                "max_score": float(mark.question.points),
+                "output": render(
+                    Document("", list(remarks(mark, variant if release else None))), "text", fragment=True
+                ),
+            }
+        )
+    return {"stdout_visibility": "hidden", "test_output_format": "text", "test_name_format": "text", "tests": tests}
+
+
+def _reading(mark: Mark) -> str:
+    assert mark.verdict is not None
+    return "not answered" if mark.verdict.blank else mark.verdict.shown

@@ -1,0 +1,145 @@
+"""Marking one student's answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from symbpgm.algebra.values import RationalFunction, Value
+from symbpgm.errors import Error
+from symbpgm.grading.course.cells import judge_cell
+from symbpgm.grading.course.overrides import Override
+from symbpgm.grading.course.paper import Question
+from symbpgm.grading.course.people import Student, folded
+from symbpgm.grading.course.submissions import Entry, Submission
+from symbpgm.grading.course.variants import Variant, Variants, followed
+from symbpgm.grading.key import Key
+from symbpgm.grading.reading import answer_limits
+from symbpgm.grading.verdict import Status, Verdict
+
+_NO_POINTS = Fraction()
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    question: Question
+    text: str  # that was marked
+    verdict: Verdict | None  # none if the answer is in doubt
+    points: Fraction | None  # none while it is held for review
+    held: str = ""  # why
+    follows: tuple[str, ...] = ()  # the student's own earlier answers from which it follows
+    override: Override | None = None
+
+    @property
+    def outcome(self) -> str:
+        """One of OUTCOMES."""
+        if self.override and self.override.points is not None:
+            return "decided"
+        if self.points is None or self.verdict is None:
+            return "held"
+        return "blank" if self.verdict.blank else "followed" if self.follows else self.verdict.status.value
+
+
+OUTCOMES = {
+    "correct": "correct",
+    "followed": "follows from an earlier answer",
+    "close": "close",
+    "wrong": "wrong",
+    "blank": "not answered",
+    "held": "held for review",
+    "decided": "marked by the instructor",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    """A student's marked work."""
+
+    student: Student
+    variant: int | None  # none if it is not known
+    marks: tuple[Mark, ...]
+
+    @property
+    def points(self) -> Fraction:
+        """Of the answers that are not held."""
+        return sum((mark.points for mark in self.marks if mark.points), _NO_POINTS)
+
+    @property
+    def total(self) -> Fraction | None:
+        """None while any answer is held."""
+        return None if any(mark.points is None for mark in self.marks) else self.points
+
+
+def mark_submission(
+    submission: Submission, variants: Variants, overrides: Mapping[tuple[str, str], Override]
+) -> Script:
+    student, questions = submission.student, variants.paper.questions
+    variant, doubt = _variant(submission, variants)
+    marks: dict[str, Mark] = {}
+    for question in questions:
+        override = overrides.get((folded(student.id), question.id)) if overrides else None
+        entry = submission.entries.get(question.id) or Entry(
+            doubt=f"{submission.place} has no column for this question"
+        )
+        if override and override.answer:
+            entry = Entry(override.answer, in_cell=True)
+        mark = _marked(question, replace(entry, doubt=doubt) if doubt and entry.text else entry, variant, marks)
+        if override:
+            mark = replace(mark, override=override)
+            mark = mark if override.points is None else replace(mark, points=override.points, held="")
+        marks[question.id] = mark
+    return Script(student, None if doubt else variant.number, tuple(marks.values()))
+
+
+def _variant(submission: Submission, variants: Variants) -> tuple[Variant, str]:
+    """And why it may not be the student's, if so."""
+    doubt = ""
+    if variants.count > 1 and submission.variant:
+        try:
+            return variants.stated(submission.variant), ""
+        except Error as error:
+            doubt = error.message
+    elif variants.count > 1 and (submission.nameless or submission.unknown):
+        doubt = "the student is not known, and so neither is their variant; mend the id"
+    return variants.of(submission.student.id), doubt
+
+
+def _marked(question: Question, entry: Entry, variant: Variant, earlier: Mapping[str, Mark]) -> Mark:
+    if entry.doubt:
+        return Mark(question, entry.text, None, None, entry.doubt)
+    mark = _judged(question, entry, variant.keys[question.id])
+    if question.follow is None or mark.outcome not in ("wrong", "close"):
+        return mark
+    before = [earlier[name] for name in question.follow.earlier]
+    if waiting := [other.question.id for other in before if other.points is None]:
+        return replace(mark, points=None, held=f"it may follow from the answer to {waiting[0]}, which is held")
+    own = {other.question.id: value for other in before if (value := _value(other)) is not None}
+    right = {name: variant.keys[name].truth for name in question.follow.earlier}
+    if not (differing := tuple(name for name, value in own.items() if value != right[name])):
+        return mark
+    try:
+        with answer_limits():
+            second = _judged(question, entry, followed(question, variant, right | own))  # type: ignore[arg-type]
+    except Error:  # such as a division by the student's 0
+        return mark
+    better = second.points is None or (mark.points is not None and second.points > mark.points)
+    return replace(second, follows=differing) if better else mark
+
+
+def _value(mark: Mark) -> Value | None:
+    """Nothing follows from 0 or 1, which would give later points for no work."""
+    value = mark.verdict.value if mark.verdict is not None else None
+    return value if isinstance(value, Fraction | RationalFunction) and value not in (0, 1) else None
+
+
+def _judged(question: Question, entry: Entry, key: Key) -> Mark:
+    try:
+        verdict, doubt = judge_cell(key, entry.text) if entry.in_cell else (key.check(entry.text), "")
+    except Exception as error:  # whatever one answer does, the rest of the class is marked
+        doubt = f"the checker failed on it, with {type(error).__name__}"
+    if doubt:
+        return Mark(question, entry.text, None, None, doubt)
+    if verdict.status is Status.UNREADABLE and not verdict.blank:
+        return Mark(question, entry.text, verdict, None, verdict.for_student().message)
+    if verdict.status is Status.CLOSE:
+        return Mark(question, entry.text, verdict, question.points * question.close)
+    return Mark(question, entry.text, verdict, question.points if verdict.status is Status.CORRECT else _NO_POINTS)

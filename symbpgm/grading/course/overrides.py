@@ -1,0 +1,92 @@
+"""The instructor's decisions on single answers. The file is theirs: grading only ever adds rows to its end."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from symbpgm import files
+from symbpgm.algebra.decimals import as_number, plain
+from symbpgm.errors import Error, listing
+from symbpgm.grading.course.columns import label, words
+from symbpgm.grading.course.paper import Question
+from symbpgm.grading.course.people import Roster, Student, folded
+from symbpgm.grading.course.spreadsheets import DELIMITERS, csv_text, text_rows
+
+COLUMNS = ("student", "question", "answer", "points", "comment", "wrote", "held because")
+_QUOTED = 200  # characters of an answer that the file shows
+
+
+@dataclass(frozen=True)
+class Override:
+    answer: str  # to mark in place of what the student wrote
+    points: Fraction | None
+    comment: str  # for the student
+    wrote: str  # the answer that was held, as `quotation` gives it
+
+
+def quotation(text: str) -> str:
+    """In quotes, so that a spreadsheet leaves it as it is."""
+    return f"“{' '.join(text.split())[:_QUOTED]}”"
+
+
+class Overrides:
+    def __init__(self, path: Path | None, questions: Sequence[Question], students: Iterable[Student]) -> None:
+        self.path, self.notes = path, list[str]()
+        self.decided: dict[tuple[str, str], Override] = {}  # by folded id and question
+        self._listed: set[tuple[str, str]] = set()
+        self._header, self._delimiter = list(COLUMNS), ","
+        text = files.read_text(path).text if path and path.exists() else ""
+        self._is_new = not text.strip()
+        if not self._is_new:
+            self._read(text, {label(question.id): question for question in questions}, Roster(students))
+
+    def _read(self, text: str, questions: dict[str, Question], roster: Roster) -> None:
+        for self._delimiter in DELIMITERS:
+            headers = text_rows(text, self._delimiter, str(self.path), strict=False)
+            if first := next((row for row in headers if {"student", "question"} <= set(map(words, row[1]))), None):
+                break
+        else:
+            raise Error(f"{self.path} needs a header row with the columns {listing(COLUMNS[:5])}")
+        self._header = list(map(words, first[1]))
+        for number, cells in text_rows(text, self._delimiter, str(self.path)):
+            if number <= first[0] or not any(cells):
+                continue
+            place = f"{self.path}, row {number}"
+            if any(cells[len(self._header) :]):
+                raise Error(f"{place} has more cells than the header; put quotes around a cell that holds a comma")
+            row = dict.fromkeys(COLUMNS, "") | dict(
+                zip(self._header, (c.removeprefix("'") for c in cells), strict=False)
+            )
+            student, question = roster.find(Student(number=row["student"])), questions.get(label(row["question"]))
+            if student and question:
+                self._take((folded(student.id), question.id), row, question, place)
+            elif row["answer"] or row["points"] or row["comment"]:
+                unknown = f"question {row['question']}" if student else f"student {row['student']}"
+                self.notes.append(f"{place} is not used, since there is no {unknown}")
+
+    def _take(self, key: tuple[str, str], row: dict[str, str], question: Question, place: str) -> None:
+        self._listed.add(key)
+        if not (row["answer"] or row["points"] or row["comment"]):
+            return
+        points = as_number(row["points"].replace(",", ".")) if row["points"] else None
+        if row["points"] and (points is None or not 0 <= points <= question.points):
+            raise Error(
+                f"{place}: the points “{row['points']:.20}” must be a number from 0 to {plain(question.points)}"
+            )
+        override = Override(row["answer"], points, row["comment"], row["wrote"])
+        if self.decided.setdefault(key, override) != override:
+            raise Error(f"{place} decides question {question.id} for {row['student']} a second time; delete one row")
+
+    def add(self, held: Iterable[tuple[Student, str, str, str]]) -> None:
+        """Add a row to fill in for each held answer that has none: its student, question, text and cause."""
+        rows = [
+            {"student": student.id, "question": question, "wrote": quotation(text), "held because": cause}
+            for student, question, text, cause in held
+            if (folded(student.id), question) not in self._listed
+        ]
+        if self.path is None or not (rows or self._is_new):
+            return
+        old = csv_text([COLUMNS]).encode("utf-8-sig") if self._is_new else files.read_bytes(self.path)
+        new = csv_text(([row.get(column, "") for column in self._header] for row in rows), self._delimiter)
+        files.write(self.path, old + b"\r\n" * (not old.endswith((b"\n", b"\r"))) + new.encode())

@@ -1,0 +1,173 @@
+"""An assignment: a model and the questions on it, as the statements `assignment` and `question` give them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from pathlib import PurePath
+
+from symbpgm.algebra.decimals import fixed
+from symbpgm.algebra.parameters import Parameter
+from symbpgm.errors import Error, Source, located, suggestion
+from symbpgm.grading.course.columns import ROLES, label
+from symbpgm.grading.course.fields import Field, read_fields
+from symbpgm.grading.key import Key
+from symbpgm.grading.precision import Precision
+from symbpgm.language.evaluator import Closure, Evaluator
+from symbpgm.language.nodes import Call, Command, Name, Node, Set, Statement, walk
+from symbpgm.language.parser import parse_question
+from symbpgm.models.network import Network
+
+_ASSIGNMENT = ("text", "seed", "show", "close", "precision"), 'assignment "Homework 1" { seed: 7 }'
+_QUESTION = (
+    ("prompt", "ask", "points", "close", "precision", "symbolic", "follow"),
+    'question q1 { prompt: "How likely is rain?"; ask: P(Rain) }',
+)
+_PARTS = ("graph", "tables")
+_OF_THE_GRAPH = ("separated", "blanket", "cliques", "free_parameters", "separator", "minimal_separator", "order")
+
+
+@dataclass(frozen=True, eq=False)
+class Follow:
+    """A question's answer in terms of the answers to `earlier` questions, which are parameters of its `key`."""
+
+    key: Key
+    earlier: tuple[str, ...]
+    field: Field
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    id: str
+    prompt: str
+    asked: Closure
+    points: Fraction
+    close: Fraction  # the share of the points that a close answer gets
+    precision: Precision
+    symbolic: tuple[str, ...]  # drawn parameters that stay symbols here
+    follow: Follow | None
+
+    @cached_property
+    def key(self) -> Key:
+        return Key(self.asked, precision=self.precision)
+
+    def key_at(self, values: Mapping[str, Fraction]) -> Key:
+        """All variants share the key of a question about the graph alone."""
+        node = self.asked.node
+        return self.key if isinstance(node, Call) and node.name in _OF_THE_GRAPH else self.key.at(values)
+
+
+@dataclass(frozen=True, eq=False)
+class Paper:
+    """What an assignment's file says."""
+
+    source: Source
+    title: str
+    text: str
+    seed: str
+    show: tuple[str, ...]  # the parts of the model that are on a sheet
+    network: Network
+    questions: tuple[Question, ...]
+
+    @property
+    def points(self) -> Fraction:
+        return sum((question.points for question in self.questions), Fraction())
+
+    @cached_property
+    def choices(self) -> dict[str, list[Fraction]]:
+        """The values that each drawn parameter can take. The order in the file has no effect."""
+        return {name: sorted(p.choices) for name, p in sorted(self.network.parameters.items()) if p.choices}
+
+
+def points_text(points: Fraction | None) -> str:
+    """To the two places that a gradebook keeps."""
+    if points is None:
+        return ""
+    return str(points.numerator) if points.denominator == 1 else fixed(points, 2).rstrip("0").rstrip(".")
+
+
+def points_words(points: Fraction) -> str:
+    return f"{points_text(points)} point{'s' * (points != 1)}"
+
+
+def read_paper(
+    statements: Iterable[Statement], source: Source, network: Network, names: Mapping[str, Closure]
+) -> Paper:
+    commands = [statement for statement in statements if isinstance(statement, Command)]
+    heads = [command for command in commands if command.name == "assignment"]
+    if len(heads) > 1:
+        raise Error("a file holds one assignment", heads[1].at, source)
+    title, shared = read_fields(heads[0], source, *_ASSIGNMENT) if heads else ("", {})
+    questions: list[Question] = []
+    for command in commands:
+        if command.name == "question":
+            with located(source, command.start):
+                questions.append(_question(command, source, Evaluator(network, names), shared, questions))
+    text = shared["text"].prose() if "text" in shared else ""
+    title = title or PurePath(source.name).stem or "Assignment"
+    return Paper(source, title, text, _seed(shared.get("seed")), _show(shared.get("show")), network, tuple(questions))
+
+
+def _seed(field: Field | None) -> str:
+    if field is None:
+        return "0"
+    return field.text if field.text.isascii() and field.text.isdigit() else field.prose()
+
+
+def _show(field: Field | None) -> tuple[str, ...]:
+    parts = tuple(field.text.replace(",", " ").split()) if field else _PARTS
+    if field and parts != ("nothing",) and not (parts and set(parts) <= set(_PARTS)):
+        raise field.error("a sheet can show `graph`, `tables`, `graph, tables` or `nothing`")
+    return parts
+
+
+def _question(
+    command: Command, source: Source, model: Evaluator, shared: Mapping[str, Field], earlier: Sequence[Question]
+) -> Question:
+    name, fields = read_fields(command, source, *_QUESTION)
+    if not label(name) or label(name) in ROLES:
+        raise Error(f"a question cannot be called {name}, since answer files use that name for the student")
+    for other in earlier:
+        if label(other.id) == label(name):
+            raise Error(f"there is a question {other.id} already; give this one another id")
+    for needed in ("prompt", "ask"):
+        if needed not in fields:
+            raise Error(f"question {name} needs its `{needed}`, as in `{_QUESTION[1]}`")
+    fields = {field: shared[field] for field in ("close", "precision") if field in shared} | fields
+    points, close, precision = Fraction(1), Fraction(1, 2), Precision()
+    if "points" in fields:
+        points = fields["points"].number("points are a number from 0 up")
+    if "close" in fields:
+        close = fields["close"].number("the credit for a close answer is a share from 0 to 1, such as 50%", 1)
+    if "precision" in fields:
+        with located(source, fields["precision"].start):
+            precision = Precision.read(fields["precision"].text)
+    asked = Closure(fields["ask"].node(), source, model.base, model.names)
+    symbolic = _parameters(fields["symbolic"], model) if "symbolic" in fields else ()
+    follow = _follow(fields["follow"], model, precision, earlier) if "follow" in fields else None
+    return Question(name, fields["prompt"].prose(), asked, points, close, precision, symbolic, follow)
+
+
+def _parameters(field: Field, model: Evaluator) -> tuple[str, ...]:
+    try:
+        listed = parse_question(Source(f"{{{field.text.strip('{}')}}}"))
+        return tuple(map(model.parameter, listed.items if isinstance(listed, Set) else [listed]))
+    except Error as error:
+        raise field.error(error.message) from None
+
+
+def _follow(field: Field, model: Evaluator, precision: Precision, earlier: Sequence[Question]) -> Follow:
+    node, network, ids = field.node(), model.base, [question.id for question in earlier]
+    used = [name for name in ids if name in _names_in(node)]
+    if not used:
+        near = next(filter(None, (suggestion(name, ids) for name in _names_in(node))), "")
+        raise field.error(f'`follow` uses no earlier question\'s id, as `1 - q1` and `1 - "2a"` do{near}')
+    for name in used:
+        if network.parameter_called(name) or name in network.states or name in model.names or name in network.plain:
+            raise field.error(f"{name} is a question and a name in the model; give the question another id")
+    widened = replace(network, parameters={**network.parameters, **{q: Parameter(q, None, None) for q in used}})
+    return Follow(Key(Closure(node, field.source, widened, model.names), precision=precision), tuple(used), field)
+
+
+def _names_in(node: Node) -> list[str]:
+    return [part.name for part in walk(node) if isinstance(part, Name | Call)]

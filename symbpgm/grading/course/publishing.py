@@ -1,0 +1,92 @@
+"""The files that each target of `publish` consists of."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from symbpgm import files
+from symbpgm.errors import LimitError
+from symbpgm.grading.course.output import Job
+from symbpgm.grading.course.people import Roster, Student, file_stem
+from symbpgm.grading.course.sheets import sheet, worked_key
+from symbpgm.grading.course.spreadsheets import csv_text
+from symbpgm.grading.course.variants import Variants
+from symbpgm.render.documents import format_of, save
+
+TARGETS = ("sheet", "key", "moodle", "gradescope")
+MOST_UNLISTED = 500  # variants that are written without a list of students
+IN_MOODLE = 20  # variants of each question
+
+
+@dataclass(frozen=True)
+class Publisher:
+    """Each target is a method. Only what is under sheets/ may be handed out."""
+
+    variants: Variants
+    folder: Path
+    roster: Roster | None
+    form: str
+    release: bool
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        format_of(f"sheet.{self.form}")
+
+    def sheet(self) -> Iterator[Job]:
+        def write(number: int, student: Student | None, path: Path) -> None:
+            save(sheet(self.variants.paper, self.variants.numbered(number), student), path)
+
+        if self.roster:
+            for student, number in self._given():
+                yield self.folder / "sheets" / f"{file_stem(student.id)}.{self.form}", partial(write, number, student)
+            return
+        for number in self._numbers():
+            yield self.folder / "sheets" / self._name("sheet", number), partial(write, number, None)
+        if self.variants.count > 1:
+            self.notes.append(
+                "without --students there is a sheet for each variant, which students state with their answers"
+            )
+
+    def key(self) -> Iterator[Job]:
+        def write(number: int, path: Path) -> None:
+            save(worked_key(self.variants.paper, self.variants.numbered(number)), path)
+
+        for number in self._numbers():
+            yield self.folder / "keys" / self._name("key", number), partial(write, number)
+        if self.roster and self.variants.count > 1:
+            rows = [("id", "name", "variant"), *((who.id, who.name, str(number)) for who, number in self._given())]
+            yield (
+                self.folder / "keys" / "variants.csv",
+                partial(files.write, content=csv_text(rows).encode("utf-8-sig")),
+            )
+
+    def moodle(self) -> Iterator[Job]:
+        from symbpgm.grading.course.moodle import quiz
+
+        text, notes = quiz(self.variants.paper, self.variants.sample(IN_MOODLE), release=self.release)
+        self.notes.extend(notes)
+        yield self.folder / "moodle.xml", partial(files.write, content=text)
+
+    def gradescope(self) -> Iterator[Job]:
+        from symbpgm.grading.course.gradescope import autograder
+
+        content = autograder(self.variants.paper, self.roster, release=self.release)
+        yield self.folder / "gradescope.zip", partial(files.write, content=content)
+
+    def _given(self) -> list[tuple[Student, int]]:
+        return (
+            [(student, self.variants.of(student.id).number) for student in self.roster.students] if self.roster else []
+        )
+
+    def _numbers(self) -> list[int]:
+        if self.roster:
+            return sorted({number for _, number in self._given()})
+        if (count := self.variants.count) > MOST_UNLISTED:
+            mend = "give the class with --students FILE, so that only its variants are written"
+            raise LimitError(f"there are {count:,} variants, past the limit of {MOST_UNLISTED}; {mend}")
+        return list(filter(self.variants.is_fit, range(1, count + 1)))
+
+    def _name(self, what: str, number: int) -> str:
+        count = self.variants.count
+        return what + f"-{number:0{len(str(count))}}" * (count > 1) + f".{self.form}"

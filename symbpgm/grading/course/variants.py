@@ -1,0 +1,190 @@
+"""Which numbers each student gets.
+
+Sheets that are handed out with one release are marked with the next, so nothing here may change a draw: not the hash,
+the numbering, `PROBES`, `DRAWS` or `TOLD_APART`. A test pins them.
+"""
+
+import hashlib
+import itertools
+import math
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache, cached_property, lru_cache
+
+from symbpgm.algebra.decimals import plain
+from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.names import quoted, spelled_out
+from symbpgm.algebra.tables import exact_text
+from symbpgm.algebra.values import Value
+from symbpgm.errors import Error, listing, located
+from symbpgm.grading.course.paper import Paper, Question
+from symbpgm.grading.course.people import unpadded
+from symbpgm.grading.key import Key
+from symbpgm.grading.mistakes import TITLES
+from symbpgm.language.results import Result
+from symbpgm.models.potential import Potential
+
+PROBES = 64  # variants that show how well the wrong methods can be told apart
+DRAWS = 1000  # for one student, who then gets the best of the probes
+TOLD_APART = frozenset(
+    "inverse joint evidence prior complement base-rate ignored-evidence unweighted-sum assumed-independence".split()  # noqa: SIM905
+)
+Clash = tuple[str, str]  # a question, and a wrong method that gives its right answer
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """`number` counts the combinations of the parameters' values, from 1."""
+
+    number: int
+    values: Mapping[str, Fraction]
+    keys: Mapping[str, Key]  # by question
+
+    def values_for(self, question: Question) -> dict[str, Fraction]:
+        return {name: value for name, value in self.values.items() if name not in question.symbolic}
+
+    def filled(self, prose: str, symbolic: Collection[str] = ()) -> str:
+        """With a drawn parameter's value for its name in braces."""
+        for name, value in self.values.items():
+            prose = prose.replace(f"{{{name}}}", name if name in symbolic else plain(value))
+        return prose
+
+    def __str__(self) -> str:
+        return ", ".join(f"{quoted(name)} = {plain(value)}" for name, value in self.values.items())
+
+
+class Variants:
+    def __init__(self, paper: Paper) -> None:
+        self.paper = paper
+        self.count = math.prod(map(len, paper.choices.values()))
+        self.numbered = lru_cache(maxsize=512)(self._numbered)
+        self._require_table = cache(self._check_table)
+        self._clashes: dict[int, frozenset[Clash] | None] = {}
+
+    def of(self, student: str) -> Variant:
+        """The first of a student's draws that is possible, and has no more clashes than are unavoidable."""
+        number = next(filter(self.is_fit, self._draws(f"student {unpadded(student)}", DRAWS)), None)
+        return self.numbered(number or next(filter(self.is_fit, self._probes)))
+
+    def stated(self, text: str) -> Variant:
+        """The variant whose number a student copied from a sheet."""
+        number = text.casefold().removeprefix("variant").strip()
+        if not (
+            number.isdecimal() and len(number) < 100 and 0 < int(number) <= self.count and self.is_fit(int(number))
+        ):
+            raise Error(f"no sheet has the variant “{text:.30}”")
+        return self.numbered(int(number))
+
+    def sample(self, most: int) -> list[Variant]:
+        """Different variants that a student could get, spread over all."""
+        numbers = filter(self.is_fit, dict.fromkeys([*self._draws("sample", DRAWS), *self._probes]))
+        return list(map(self.numbered, sorted(itertools.islice(numbers, most))))
+
+    def is_fit(self, number: int) -> bool:
+        clashes = self._clashes_of(number)
+        return clashes is not None and len(clashes) <= self._fewest
+
+    def _draws(self, who: str, count: int) -> Iterator[int]:
+        for attempt in range(count):
+            number = 0
+            for name, choices in self.paper.choices.items():
+                digest = hashlib.sha256(f"{self.paper.seed}\n{who}\n{attempt}\n{spelled_out(name)}".encode()).digest()
+                number = number * len(choices) + int.from_bytes(digest) % len(choices)
+            yield number + 1
+
+    def _numbered(self, number: int) -> Variant:
+        """It raises an Error if the numbers are impossible."""
+        paper, rest, values = self.paper, number - 1, {}
+        for name, choices in reversed(paper.choices.items()):
+            rest, place = divmod(rest, len(choices))
+            values[name] = choices[place]
+        keys: dict[str, Key] = {}
+        variant = Variant(number, {name: values[name] for name in paper.network.parameters if name in values}, keys)
+        for potential in paper.network.potentials:
+            if own := tuple(pair for pair in values.items() if pair[0] in potential.parameters):
+                self._require_table(potential, own)
+        for question in paper.questions:
+            with located(paper.source, question.asked.node.at):
+                keys[question.id] = question.key_at(variant.values_for(question))
+                keys[question.id].truth  # noqa: B018 (impossible evidence shows here)
+        return variant
+
+    def _check_table(self, potential: Potential, values: tuple[tuple[str, Fraction], ...]) -> None:
+        """A table has few variants of its own, so each is checked for negative entries only once."""
+        with located(self.paper.source):
+            replace(self.paper.network, potentials=(potential,)).bind(dict(values))
+
+    def _clashes_of(self, number: int) -> frozenset[Clash] | None:
+        if number not in self._clashes:
+            try:
+                keys = self.numbered(number).keys
+            except Error:
+                self._clashes[number] = None
+            else:
+                found = ((q, mistake.kind) for q, key in keys.items() for mistake in key.confusable)
+                self._clashes[number] = frozenset(clash for clash in found if clash[1] in TOLD_APART)
+        return self._clashes[number]
+
+    @cached_property
+    def _probes(self) -> dict[int, frozenset[Clash]]:
+        """The possible ones among all variants, or among a fixed sample of them."""
+        numbers = range(1, self.count + 1) if self.count <= PROBES else self._draws("probe", DRAWS)
+        found = {}
+        for number in numbers:
+            if (clashes := self._clashes_of(number)) is not None:
+                found[number] = clashes
+            if len(found) == PROBES:
+                break
+        if not found:
+            try:
+                self.numbered(number)
+            except Error as error:
+                error.message += "; no other variant works either" * (self.count > 1)
+                raise
+        return found
+
+    @cached_property
+    def _fewest(self) -> int:
+        return min(map(len, self._probes.values()))
+
+    def review(self) -> list[str]:
+        """What the author should know. It raises an Error if no variant works, or a `follow` is wrong."""
+        fit = [number for number in self._probes if self.is_fit(number)]
+        for variant, question in itertools.product(self.sample(3), self.paper.questions):
+            variant.keys[question.id].check("")  # not every question has an answer that can be typed
+            _require_follows(question, variant)
+        notes, always = [], frozenset.intersection(*self._probes.values())
+        some = frozenset.union(*(self._probes[number] for number in fit)) - always
+        for question in self.paper.questions:
+            for clashes, where in ((always, "in every variant"), (some, "in some variants, since no draw suits all")):
+                if kinds := [f"“{title}”" for kind, title in TITLES.items() if (question.id, kind) in clashes]:
+                    said = f"question {question.id} cannot tell its answer from {listing(kinds, 'or')}"
+                    notes.append(said + f" {where}" * (self.count > 1))
+        if len(fit) == 1 < self.count <= PROBES:
+            notes.append("all students get one variant, since the others are impossible or tell fewer mistakes apart")
+        return notes
+
+
+def followed(question: Question, variant: Variant, answers: Mapping[str, Value]) -> Key:
+    """The question's key, had the earlier questions these answers."""
+    assert question.follow is not None
+    return variant.keys[question.id].against(question.follow.key.at({**variant.values_for(question), **answers}).truth)
+
+
+def _require_follows(question: Question, variant: Variant) -> None:
+    if question.follow is None:
+        return
+    field, answers = question.follow.field, {}
+    for earlier in question.follow.earlier:
+        if isinstance(truth := variant.keys[earlier].truth, Factor | Result):
+            raise field.error(f"`follow` can use a number or a formula, and the answer to {earlier} is neither")
+        answers[earlier] = truth
+    with located(field.source, field.start):
+        given, right = followed(question, variant, answers).truth, variant.keys[question.id].truth
+    if not (given.value == right.value if isinstance(given, Result) and isinstance(right, Result) else given == right):
+        numbers = not isinstance(given, Factor | Result) and not isinstance(right, Factor | Result)
+        gives = f"{exact_text(given, True)}, not {exact_text(right, True)}" if numbers else "another answer than `ask`"  # type: ignore[arg-type]
+        raise field.error(
+            f"with the right earlier answers this gives {gives}" + f", for {variant}" * bool(variant.values)
+        )

@@ -1,0 +1,66 @@
+from pathlib import Path
+
+import click
+
+from symbpgm.api.assignment import load_assignment
+from symbpgm.errors import plural
+from symbpgm.grading.reading import shortened
+from symbpgm.shell.course import abridged, format_option, students_option, tracked
+from symbpgm.shell.options import json_option, limit_option
+from symbpgm.shell.terminal import note, say, say_json
+
+
+def _columns(ctx: click.Context, _: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in item for item in given):
+        raise click.BadParameter("write a question's id, = and a column's header, as in 'q1=Your first answer'")
+    return {name.strip(): header for name, _sign, header in (item.partition("=") for item in given)}
+
+
+@click.command("grade")
+@click.argument("assignment")
+@click.argument("answers", nargs=-1, required=True, metavar="ANSWERS...")
+@click.option("-o", "--output", metavar="FOLDER", help="Where to write; by default NAME-marks.")
+@students_option
+@click.option("--overrides", metavar="FILE", help="Your decisions on single answers; by default in the output folder.")
+@click.option("--column", multiple=True, metavar="ID=HEADER", callback=_columns, help="Say which column is which.")
+@click.option("--keep", type=click.Choice(["first", "last"]), help="Which row counts where a student has several.")
+@click.option("--release", is_flag=True, help="Put the right answers into the feedback.")
+@format_option
+@json_option
+@limit_option
+def command(
+    assignment: str,
+    answers: tuple[str, ...],
+    output: str | None,
+    students: str | None,
+    overrides: str | None,
+    column: dict[str, str],
+    keep: str | None,
+    release: bool,
+    form: str,
+    as_json: bool,
+) -> None:
+    """Mark a class: from CSV or xlsx files with a row for each student, or from a text file each.
+
+    \b
+    symbpgm grade homework homework_answers.csv
+    """
+    opened = load_assignment(assignment)
+    folder = Path(output or f"{Path(assignment).stem}-marks")
+    decisions = overrides or folder / "overrides.csv"
+    marks = opened.grade(
+        *answers, students=students, overrides=decisions, columns=column, keep=keep, besides=[folder], track=tracked
+    )
+    marks.save(folder, release=release, form=form, track=tracked)
+    note(abridged(marks.notes))
+    if as_json:
+        say_json(marks.json())
+        return
+    say(f"{marks!r}" + f"; {plural(len(marks.absent), 'student')} handed nothing in" * bool(marks.absent))
+    for line in abridged(
+        [f"{who}, {mark.question.id}: “{shortened(mark.text)}”: {mark.held}" for who, mark in marks.held]
+    ):
+        say(f"  {line}")
+    say(f"wrote gradebook.csv, marks.csv, report.html and feedback/ in {folder}")
+    if marks.held:
+        say(f"give an answer or points for each held row of {decisions}, and grade again")
