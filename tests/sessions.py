@@ -2,6 +2,7 @@
 
 from symbpgm.errors import Source
 from symbpgm.script.outputs import Note
+from symbpgm.script.runner import enter
 from symbpgm.script.session import Session
 from symbpgm.script.writing import Writer
 
@@ -14,5 +15,5 @@ def fresh(*lines):
 
 
 def said(session, text):
-    outputs = session.enter(Source(text))
+    outputs = enter(session, Source(text))
     return "\n".join(f"note: {o.message}" if isinstance(o, Note) else o.text(4, shorten=False) for o in outputs)

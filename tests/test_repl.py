@@ -68,7 +68,7 @@ def test_a_pipes_exit_status_tells_of_checked_answers():
 
 
 def test_a_fault_of_the_program_does_not_end_it(monkeypatch):
-    monkeypatch.setattr(Session, "_redefine", lambda *_: {}["oops"])
+    monkeypatch.setattr(Session, "declare", lambda *_, finished: {}["oops"])
     result = piped("P(A=1) = 0.5\n1 + 1")
     assert "fault in symbpgm itself" in result.stderr
     assert result.stdout == "1 + 1 = 2\n"

@@ -21,10 +21,10 @@ GRID = """for i in 1..17 { for j in 1..17 {
 
 class Terminal:
     def __init__(self, folder, *arguments):
-        env = os.environ | {"XDG_STATE_HOME": str(folder), "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+        env = os.environ | {"XDG_STATE_HOME": str(folder / "state"), "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
         env |= {"PYTHONUTF8": "1", "NO_COLOR": ""}
         command = ["-m", "symbpgm", *arguments]
-        self.child = pexpect.spawn(sys.executable, command, cwd=folder, env=env, encoding="utf-8", timeout=60)
+        self.child = pexpect.spawn(sys.executable, command, cwd=folder, env=env, encoding="utf-8", timeout=30)
         self.child.delaybeforesend = None
         self.next_prompt()
 
@@ -55,7 +55,7 @@ def start(tmp_path):
 
 
 def kept(folder):
-    return [symbpgm.load(path) for path in folder.glob("symbpgm/unsaved-*.spgm")]
+    return [symbpgm.load(path) for path in folder.glob("state/symbpgm/unsaved-*.spgm")]
 
 
 def test_a_students_sitting(start, tmp_path):
@@ -102,13 +102,13 @@ def test_leaving_keeps_unsaved_work(start, tmp_path, way):
         terminal.child.wait()
     else:
         terminal.child.send("\x04") if way == "ctrl-d" else terminal.child.kill(signal.SIGTERM)
-        assert f"load {tmp_path}/symbpgm/unsaved-" in terminal.ending()
+        assert f"load {tmp_path}/state/symbpgm/unsaved-" in terminal.ending()
     (model,) = kept(tmp_path)
     assert str(model.ask("3 odds")) == "1"
 
 
 def test_where_nothing_can_be_kept_the_first_quit_only_warns(start, tmp_path):
-    (tmp_path / "symbpgm").write_text("a file in the folder's place")
+    (tmp_path / "state").write_text("a file in the folder's place")
     terminal = start()
     terminal.type("P(A=1) = 0.25")
     assert "quit again" in terminal.type("quit")

@@ -10,7 +10,6 @@ from oracle import findings_text, random_findings, random_world, randoms, same, 
 from sessions import fresh, said
 
 import symbpgm
-from symbpgm.errors import Source
 
 DECLARED_FIRST = True  # where lines come one at a time
 
@@ -134,7 +133,7 @@ def test_an_error_changes_nothing():
         "P(B=1 | G) = {0: 1}",
     ):
         with pytest.raises(symbpgm.Error):
-            list(session.enter(Source(bad)))
+            said(session, bad)
         assert session.model is model
 
 
@@ -175,6 +174,8 @@ def test_names_of_the_model_win():
         ("draw --colour red", "no option --colour"),
         ("draw --given", "needs a value"),
         ("show g", "did you mean G"),
+        ("draw gauge.svg", "-o gauge.svg"),
+        ("save .", "is a folder"),
         ("load", "fuel_gauge"),
         ("help sav", "did you mean save"),
     ],

@@ -160,6 +160,18 @@ def test_an_assignments_questions_are_answered():
     assert result.stdout == "q1: P(F=0 | G=0) = 9/35 ≈ 0.2571\n"
 
 
+def test_questions_are_saved_replaced_and_taken_back():
+    session = fresh("load homework", "save again")
+    assert said(session, "question q1 { ask: P(N=1) with f = 0, t = 0, n = 0.05 }").endswith(" 1/20 = 0.05")
+    assert session.unsaved
+    assert "P(A=1)" not in said(session, "show")
+    assert said(session, "undo") == "note: took back question q1"
+    assert not session.unsaved
+    shipped, saved = (CliRunner().invoke(cli, ["run", name]) for name in ("homework", "again.spgm"))
+    assert (saved.exit_code, saved.stdout.count("\n")) == (0, shipped.stdout.count("\n"))
+    assert saved.stdout.split("\n")[:3] == shipped.stdout.split("\n")[:3]
+
+
 def test_run_says_what_to_do_with_another_format():
     symbpgm.example("fuel_gauge").save("gauge.uai")
     result = CliRunner().invoke(cli, ["run", "gauge.uai"])

@@ -22,7 +22,7 @@ MODELS = [  # a function's example speaks of one of these
 
 @pytest.fixture(scope="module")
 def models():
-    return [fresh(text).model for text in MODELS]
+    return [fresh(text).work for text in MODELS]
 
 
 @pytest.mark.parametrize("topic", ["", *TOPICS])
@@ -43,7 +43,7 @@ def test_a_commands_examples(name, tmp_path, monkeypatch):
 def test_a_functions_example(name, models):
     text, session = said(fresh(), f'help "{name}"'), fresh()
     assert text.startswith("# ")
-    for session.model in models:
+    for session.work in models:
         with contextlib.suppress(symbpgm.Error):
             if said(session, text):
                 return

@@ -1,25 +1,24 @@
 """The commands. A command's docstring is its help: examples, a blank line, and then what it does."""
 
-from __future__ import annotations
-
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from symbpgm.api.loading import examples, is_script, model_path
+from symbpgm.algebra.names import NAME
+from symbpgm.api.loading import examples, is_script
 from symbpgm.api.model import Model
 from symbpgm.errors import Error, Source, listing
 from symbpgm.files import read_text, write
-from symbpgm.language.building import EMPTY
 from symbpgm.language.nodes import Command
 from symbpgm.script import questions
 from symbpgm.script.arguments import Arguments, arguments_of, path_of, without_quotes
-from symbpgm.script.listing import AS_COMMENT, model_text, part_text
+from symbpgm.script.listing import AS_COMMENT, part_text, work_text
 from symbpgm.script.outputs import Listing, Note, Output
+from symbpgm.script.reading import loaded_path, read
+from symbpgm.script.session import Session, Work
 
-if TYPE_CHECKING:
-    from symbpgm.script.session import Session
+_TABLE = re.compile(rf"(?:Pr?\(\s*({NAME})|({NAME})\().*")  # as in `show P(G | B, F)` and `show psi(A, B)`
 
 
 def show(session: Session, arguments: Arguments) -> Iterator[Output]:
@@ -28,8 +27,10 @@ def show(session: Session, arguments: Arguments) -> Iterator[Output]:
 
     The model as text, with what it still lacks; or the table of one variable, a factor or a name.
     """
-    model, name = session.model, without_quotes(arguments.subject)
-    text = part_text(Model.of(model.network, session.names), name) if name else model_text(model)
+    name = without_quotes(arguments.subject)
+    if table := _TABLE.fullmatch(arguments.subject):
+        name = table[1] or table[2]
+    text = part_text(Model.of(session.model.network, session.names), name) if name else work_text(session.work)
     yield Listing("model", text or "# the model is empty")
 
 
@@ -39,46 +40,40 @@ def load(session: Session, arguments: Arguments) -> Iterator[Output]:
     Go on with the model in a file of any format, or with a shipped example. Questions in the file are not asked.
     """
     path = loaded_path(arguments.command, arguments.source)
-    yield from _replace(session, session.read(path), arguments)
+    yield from _replace(session, read(path), arguments)
     session.path = path
     yield Note(f"loaded a {repr(session.model)[1:-1]}")
     yield from map(Note, session.model.notes)
-
-
-def loaded_path(command: Command, source: Source) -> Path:
-    """In a file, a name is first looked for beside that file."""
-    if not command.text:
-        raise Error(f"load needs a file, or one of the examples {listing(examples(), 'or', most=40)}")
-    path = Path(source.name).parent / path_of(command.text)
-    found = (near for near in (path, Path(f"{path}.spgm")) if os.path.isfile(near))
-    return next(found, None) or model_path(str(path_of(command.text)))
 
 
 def save(session: Session, arguments: Arguments) -> Iterator[Output]:
     """save gauge.spgm
     save
 
-    Write the model, finished or not, with its `let` names. The extensions .bif, .xml and .uai give those formats.
+    Write the model, finished or not, with its `let` names and an assignment's questions.
+    The extensions .bif, .xml and .uai give those formats.
     With no name it writes the file last loaded or saved. It needs --force to replace a file that holds anything else.
     """
     path, model = path_of(arguments.subject) if arguments.subject else session.path, session.model
     if path is None or path in examples().values():
         raise Error("save needs a file's name, as in `save model.spgm`")
-    if not (text := model_text(model)):
+    if os.path.isdir(path):
+        raise Error(f"{path} is a folder; name a file in it, as in `save {path / 'model.spgm'}`")
+    if not (text := work_text(session.work)):
         raise Error("the model is empty, so there is nothing to save")
     path, force = path if path.suffix else Path(f"{path}.spgm"), "--force" in arguments.options
     if is_script(path):
-        force = force or (os.path.isfile(path) and read_text(path).text == model_text(session.saved))
+        force = force or (os.path.isfile(path) and read_text(path).text == work_text(session.saved))
         session.writer.write(path, lambda target: write(target, text), force=force)
-        session.saved, session.path = model, path
+        session.saved, session.path = session.work, path
         if f"\n{AS_COMMENT}" in text:
             yield Note(
                 "an answer that only an earlier model gives, and that is no number or table, is kept as a comment"
             )
     else:
         yield from map(Note, session.writer.write(path, model.save, force=force))
-        if model.names:
-            yield Note(f"only a .spgm file holds `let` names, so {path} is without {listing(model.names)}")
+        if left := [*model.names, *session.work.sheet]:
+            yield Note(f"only a .spgm file holds names and questions, so {path} is without {listing(left)}")
     yield Note(f"saved {path}")
 
 
@@ -88,9 +83,7 @@ def undo(session: Session, arguments: Arguments) -> Iterator[Output]:
     Take back the last change: a definition, a paste, `let`, `load` or `reset`. Repeat it to go further back.
     """
     _require_bare(arguments)
-    if not session.history:
-        raise Error("there is nothing to undo")
-    session.model, step = session.history.pop()
+    step = session.undo()
     if step.startswith("load "):
         session.path = None  # or a bare `save` would put this model into the other's file
     yield Note(f"took back {step}")
@@ -102,14 +95,14 @@ def reset(session: Session, arguments: Arguments) -> Iterator[Output]:
     Start again with an empty model.
     """
     _require_bare(arguments)
-    yield from _replace(session, Model.of(EMPTY), arguments)
+    yield from _replace(session, Work(), arguments)
     session.path = None
 
 
-def _replace(session: Session, model: Model, arguments: Arguments) -> Iterator[Output]:
+def _replace(session: Session, work: Work, arguments: Arguments) -> Iterator[Output]:
     unsaved = session.unsaved
-    session.switch(model, f"{arguments.command.name} {arguments.subject}".strip())
-    session.saved = model
+    session.switch(work, f"{arguments.command.name} {arguments.subject}".strip())
+    session.saved = work
     if unsaved and session.writer.typed:
         yield Note("the model before this was not saved; `undo` brings it back")
 
@@ -141,7 +134,7 @@ def _require_bare(arguments: Arguments) -> None:
         raise Error(f"{arguments.command.name} takes nothing after it", arguments.command.start)
 
 
-Action = Callable[["Session", Arguments], Iterator[Output]]
+Action = Callable[[Session, Arguments], Iterator[Output]]
 _FILE = ("-o", "--force")
 COMMANDS: dict[str, tuple[Action, tuple[str, ...]]] = {  # each with its options
     "check": (questions.check, ()),

@@ -14,14 +14,16 @@ from symbpgm.language.evaluator import Closure
 from symbpgm.language.results import Outcome, Result, Truth
 from symbpgm.language.unparse import unparse
 from symbpgm.models.network import Network
+from symbpgm.script.session import Work
 
 AS_COMMENT = "# let "  # how a name starts whose answer the language cannot write down
 _MOST_MISSING = 12
 
 
-def model_text(model: Model) -> str:
+def work_text(work: Work) -> str:
     """With comments on what an unfinished model lacks."""
-    parts = [str(model), _lines(_lets(model.network, model.names)), _lines(_missing(model.network))]
+    model, sheet = work.model, (f"{statement}\n" for statement in work.sheet.values())
+    parts = [str(model), _lines(_lets(model.network, model.names)), *sheet, _lines(_missing(model.network))]
     return "\n".join(filter(None, parts))
 
 

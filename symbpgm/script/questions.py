@@ -1,10 +1,8 @@
 """The commands that do something with a question. As with the others, their docstrings are their help."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from symbpgm.api.answer import Answer
 from symbpgm.api.model import Model
@@ -16,11 +14,10 @@ from symbpgm.language.unparse import unparse
 from symbpgm.language.words import STRING
 from symbpgm.script.arguments import Arguments, path_of, without_quotes
 from symbpgm.script.outputs import Judged, Note, Output, Shown
-
-if TYPE_CHECKING:
-    from symbpgm.script.session import Session
+from symbpgm.script.session import Session
 
 _LISTED = re.compile(rf"{STRING}|[^\s,]+")
+_FILE_NAME = re.compile(r"\S+\.(?:svg|png|pdf|dot|tex|html|md|txt)$")
 
 
 class _Saveable(Protocol):
@@ -100,12 +97,16 @@ def draw(session: Session, arguments: Arguments) -> Iterator[Output]:
     if arguments.subject:
         asked = _question(session, arguments)
         model, question = Model.of(asked.network, asked.names), unparse(asked.node)
+    if not model.variables:
+        raise Error("the model is empty, so there is nothing to draw")
     given, bars = arguments.options.get("--given", ""), "--bars" in arguments.options
     yield _delivered(session, arguments, "drawing", model.draw(question, given=given, bars=bars, digits=session.digits))
 
 
 def _question(session: Session, arguments: Arguments) -> Closure:
     """The question after a command's name, or else the last one."""
+    if name := _FILE_NAME.search(arguments.subject[-300:]):
+        raise Error(f"a file to write is named with -o, as in `-o {name[0]}`; see `help {arguments.command.name}`")
     if arguments.subject:
         start = arguments.source.text.index(arguments.subject, arguments.command.start)
         node = parse_question(arguments.source, start, start + len(arguments.subject))

@@ -16,7 +16,8 @@ from symbpgm.errors import Error
 from symbpgm.language.building import EMPTY
 from symbpgm.language.results import Result
 from symbpgm.script.outputs import Answered, Note, Output, Shown
-from symbpgm.script.session import Session
+from symbpgm.script.runner import enter
+from symbpgm.script.session import Session, Work
 from symbpgm.script.writing import Writer
 
 _LONGEST_MATH = 900  # characters of text; a longer answer may have been shortened, and would not fit a line of math
@@ -50,7 +51,7 @@ class _Magic:
         return None
 
     def _line(self, line: str) -> Answer | None:
-        outputs = list(self.session.enter(source_of(line)))
+        outputs = list(enter(self.session, source_of(line)))
         last = outputs.pop() if outputs and isinstance(outputs[-1], Answered) else None
         self._display(outputs)
         return last.answer if isinstance(last, Answered) else None
@@ -63,10 +64,10 @@ class _Magic:
             raise Error(f"the Python variable {name} holds something other than a model; choose another name")
         source = source_of(cell)
         if name and variables[name] is not session.model:
-            session.switch(variables[name], f"%%symbpgm {name}")
+            session.switch(Work(variables[name]), f"%%symbpgm {name}")
         before = session.model.network
         try:
-            shown = self._display(session.enter(source))
+            shown = self._display(enter(session, source))
         finally:
             if name:
                 variables[name] = session.model

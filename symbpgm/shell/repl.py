@@ -12,7 +12,8 @@ import click
 
 from symbpgm import files
 from symbpgm.errors import Error, Source
-from symbpgm.script.listing import model_text
+from symbpgm.script import runner
+from symbpgm.script.listing import work_text
 from symbpgm.script.session import Session
 from symbpgm.shell.lines import entries, gathered
 from symbpgm.shell.printing import print_output
@@ -62,16 +63,20 @@ def at_terminal(session: Session) -> None:
 
 def enter(session: Session, text: str) -> None:
     """Run what was typed at the prompt."""
-    source = Source(files.unix_lines(text))
+    source, before = Source(files.unix_lines(text)), session.work
     try:
         error = attempt(session, source)
     except KeyboardInterrupt:
         click.echo(err=True)
         note(["stopped; the model is kept"])
         return
-    if error and error.source is source and error.at is not None and "\n" not in text.strip():
-        error = Error("\n".join([error.message, *str(error).split("\n")[-2:]]))  # its one line needs no number
-    if error:
+    if error and "\n" in source.text.strip():
+        report(error)
+        effect = "the model is as it was" if session.work is before else "only the start of this entry was run"
+        note([f"{effect}; Up brings the entry back"])
+    elif error and error.source is source and error.at is not None:
+        report(Error("\n".join([error.message, *str(error).split("\n")[-2:]])))  # its one line needs no number
+    elif error:
         report(error)
 
 
@@ -79,7 +84,7 @@ def attempt(session: Session, source: Source) -> Error | None:
     """Run an entry and print what it gives. Whatever goes wrong, the session goes on."""
     try:
         with progress():
-            for output in session.enter(source):
+            for output in runner.enter(session, source):
                 print_output(output, session.digits)
     except Error as error:
         return error
@@ -103,12 +108,12 @@ def _keep(session: Session) -> bool:
         return True
     path = _state_folder() / f"unsaved-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.spgm"
     try:
-        files.write(path, model_text(session.model))
+        files.write(path, work_text(session.work))
     except Error as error:
-        session.saved = session.model
+        session.saved = session.work
         report(Error(f"the model is not saved, and no copy can be kept ({error}); `save` it, or quit again to lose it"))
         return False
-    session.saved = session.model
+    session.saved = session.work
     note([f"the model was not saved, so a copy is kept; to go on with it, type\n  load {path}"])
     return True
 

@@ -5,6 +5,7 @@ import click
 
 from symbpgm.algebra.decimals import DIGITS
 from symbpgm.api.loading import model_path
+from symbpgm.script.reading import read
 from symbpgm.script.session import Session
 from symbpgm.script.writing import Writer
 from symbpgm.shell.options import digits_option, limit_option
@@ -24,11 +25,10 @@ def command(model: str | None = None, force: bool = False, digits: int = DIGITS)
     symbpgm repl fuel_gauge
     echo 'P(F=0 | G=0)' | symbpgm repl fuel_gauge
     """
-    typed = sys.stdin.isatty()
-    session = Session(Writer(typed=typed, forced=force), digits)
-    if model:
-        session.start_from(model_path(model))
-        note(session.model.notes)
+    typed, path = sys.stdin.isatty(), model_path(model) if model else None
+    session = Session(Writer(typed=typed, forced=force), digits, read(path) if path else None)
+    session.path = path
+    note(session.model.notes)
     if typed:
         at_terminal(session)
     else:

@@ -7,6 +7,7 @@ from symbpgm.api.loading import is_script, model_path
 from symbpgm.errors import Error
 from symbpgm.files import read_text
 from symbpgm.script.outputs import Note
+from symbpgm.script.runner import run
 from symbpgm.script.session import Session
 from symbpgm.script.writing import Writer
 from symbpgm.shell.options import digits_option, json_option, limit_option
@@ -32,7 +33,7 @@ def command(file: str, force: bool, as_json: bool, digits: int) -> None:
         raise Error(f"run takes a .spgm file; for a model in another format, {mend}")
     session, results, silent = Session(Writer(forced=force, script=path), digits), [], True
     with progress():
-        for output in session.run(read_text(path)):
+        for output in run(session, read_text(path)):
             silent = False
             if as_json and not isinstance(output, Note):
                 results.append(output.json(digits))
