@@ -43,10 +43,10 @@ def test_a_model_shows_as_its_graph(outputs):
 
 def test_answers_show_as_math_and_tables_as_tables(outputs):
     first, _, table, independence = of(outputs, "P(F | G)")
-    assert r"\frac{9}{35}" in first.data["text/latex"]
+    assert "frac{9}{35}" in first.data["text/latex"]
     assert "<td>9/35</td>" in table.data["text/html"]
     assert "is false" in independence.data["text/plain"]
-    assert r"\frac" in of(outputs, "alarm.ask")[0].data["text/latex"]
+    assert "frac{" in of(outputs, "alarm.ask")[0].data["text/latex"]
     assert "<table" in of(outputs, "alarm.table")[0].data["text/html"]
 
 

@@ -13,7 +13,7 @@ import symbpgm
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 READY = "\x1b[?2004h"  # each new prompt turns bracketed paste on
 UP = "\x1b[A"
-GRID = """for i in 1..17 { for j in 1..17 {
+GRID = """for i in 1..19 { for j in 1..19 {
   factor across[i, j](X[i, j], X[i, j + 1]) = [3, 1, 2, 5]
   factor down[i, j](X[i, j], X[i + 1, j]) = [2, 1, 1, 7]
 } }"""

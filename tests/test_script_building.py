@@ -11,13 +11,19 @@ from sessions import fresh, said
 
 import symbpgm
 
-DECLARED_FIRST = True  # where lines come one at a time
 
+def statements(rng, world, together=False):
+    """The world's tables in a random order, each whole, by rows or by entries.
 
-def statements(rng, world, declared_first):
-    """The world's tables in a random order, each whole, by rows or by entries."""
-    declared, lines = declared_first or rng.random() < 0.5, []
-    states = [f"var {variable} in {{{', '.join(own)}}}" for variable, own in world.states.items() if declared]
+    Typed one by one, P(D=1) = 0.2 and P(D=0) = 0.3 redefine each other, so a third state is declared beforehand.
+    """
+    first, lines = [], []
+    for variable, states in world.states.items():
+        declaration = f"var {variable} in {{{', '.join(states)}}}"
+        if not together and set(states) not in ({"0", "1"}, {"no", "yes"}):
+            first.append(declaration)
+        elif rng.random() < 0.5:
+            lines.append(declaration)
     for i, table in enumerate(world.tables):
         *parents, child = table.scope
 
@@ -39,7 +45,6 @@ def statements(rng, world, declared_first):
                 lines.append(f"{target([*fixed(labels), child])} = {{{row}}}")
         else:
             lines += [f"{target(fixed(labels))} = {cell}" for labels, cell in table.cells.items()]
-    first, lines = (states, lines) if declared_first else ([], states + lines)
     return first + rng.sample(lines, len(lines))
 
 
@@ -55,7 +60,7 @@ def agrees(session, rng, world):
 @given(randoms)
 def test_lines_in_any_order_give_the_model(rng):
     world, session = random_world(rng, 4), fresh()
-    lines = statements(rng, world, DECLARED_FIRST)
+    lines = statements(rng, world)
     for line in lines:
         said(session, line)
     agrees(session, rng, world)
@@ -65,7 +70,7 @@ def test_lines_in_any_order_give_the_model(rng):
 @given(randoms)
 def test_a_paste_in_any_order_gives_the_model(rng):
     world, session = random_world(rng, 4), fresh()
-    lines = statements(rng, world, declared_first=False)
+    lines = statements(rng, world, together=True)
     assert said(session, "\n".join(lines)) == ""
     agrees(session, rng, world)
 
@@ -74,7 +79,7 @@ def test_a_paste_in_any_order_gives_the_model(rng):
 @given(randoms)
 def test_a_model_saved_half_done_can_be_finished_later(rng):
     world, session = random_world(rng, 4), fresh()
-    lines = statements(rng, world, DECLARED_FIRST)
+    lines = statements(rng, world)
     cut = rng.randint(1, len(lines))
     for line in lines[:cut]:
         said(session, line)
@@ -84,6 +89,16 @@ def test_a_model_saved_half_done_can_be_finished_later(rng):
     for line in lines[cut:]:
         said(session, line)
     agrees(session, rng, world)
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(4))))
+def test_undeclared_states(order, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = ["P(D=sick) = 0.01", "P(D=well) = 0.99", "P(T=yes | D=sick) = 0.9", "P(T=yes | D=well) = 0.1"]
+    *most, last = (lines[i] for i in order)
+    fresh(*most, "save most")
+    for session in (fresh(*most, last), fresh("\n".join(most), last), fresh("load most", last)):
+        assert said(session, "P(D=sick | T=yes)").endswith("= 1/12 ≈ 0.08333")
 
 
 def test_a_missing_row_stops_only_the_questions_that_need_it():

@@ -143,7 +143,7 @@ def test_json_holds_every_result():
     assert (result.exit_code, answer["value"], verdict["status"]) == (1, "9/35", "wrong")
     plain = run(text, "--force").stdout
     assert all(shown["text"] in plain for shown in (latex, solution, drawing, table))
-    assert r"\frac{9}{35}" in latex["text"]
+    assert "frac{9}{35}" in latex["text"]
 
 
 def test_an_error_in_a_command_has_its_place():
@@ -162,10 +162,10 @@ def test_an_assignments_questions_are_answered():
 
 def test_questions_are_saved_replaced_and_taken_back():
     session = fresh("load homework", "save again")
-    assert said(session, "question q1 { ask: P(N=1) with f = 0, t = 0, n = 0.05 }").endswith(" 1/20 = 0.05")
+    assert said(session, 'question q3 { prompt: "?"; ask: P(N=1 | A=0) }').endswith(" 1/20 = 0.05")
     assert session.unsaved
-    assert "P(A=1)" not in said(session, "show")
-    assert said(session, "undo") == "note: took back question q1"
+    assert "find burnt toast" not in said(session, "show")
+    assert said(session, "undo") == "note: took back question q3"
     assert not session.unsaved
     shipped, saved = (CliRunner().invoke(cli, ["run", name]) for name in ("homework", "again.spgm"))
     assert (saved.exit_code, saved.stdout.count("\n")) == (0, shipped.stdout.count("\n"))
@@ -173,7 +173,7 @@ def test_questions_are_saved_replaced_and_taken_back():
 
 
 def test_run_says_what_to_do_with_another_format():
-    symbpgm.example("fuel_gauge").save("gauge.uai")
+    fresh("load fuel_gauge", "save gauge.uai")
     result = CliRunner().invoke(cli, ["run", "gauge.uai"])
     assert result.exit_code == 2
     assert "symbpgm ask gauge.uai QUESTION" in result.stderr

@@ -29,7 +29,8 @@ def _declarations(old: Network, new: Network) -> Iterator[str]:
         yield f"the model was a {old.kind}, and is now a {new.kind}"
     for variable, before in old.states.items():
         after = new.states[variable]
-        if before != after and variable not in old.assumed and OTHERS not in before:
+        given = variable not in old.assumed or (variable in old.owner and old.owner[variable].has_numbers)
+        if before != after and given and OTHERS not in (*before, *after):
             was, now = (", ".join(map(quoted_state, states)) for states in (before, after))
             yield f"the states of {quoted(variable)} were {{{was}}}, and are now {{{now}}}"
     by_case = {variable.casefold(): variable for variable in old.states}

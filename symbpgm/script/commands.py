@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
+from symbpgm import formats
 from symbpgm.algebra.names import NAME
 from symbpgm.api.loading import examples, is_script
 from symbpgm.api.model import Model
@@ -71,7 +73,7 @@ def save(session: Session, arguments: Arguments) -> Iterator[Output]:
                 "an answer that only an earlier model gives, and that is no number or table, is kept as a comment"
             )
     else:
-        yield from map(Note, session.writer.write(path, model.save, force=force))
+        yield from map(Note, session.writer.write(path, partial(formats.write, model.network), force=force))
         if left := [*model.names, *session.work.sheet]:
             yield Note(f"only a .spgm file holds names and questions, so {path} is without {listing(left)}")
     yield Note(f"saved {path}")

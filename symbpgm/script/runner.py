@@ -33,7 +33,7 @@ def run(session: Session, source: Source) -> Iterator[Output]:
             if session.ended:
                 return
         if posed:
-            yield from _key(session.model, posed, source)
+            yield from itertools.chain(*_key(session.model, posed, source))
 
 
 def enter(session: Session, source: Source) -> Iterator[Output]:
@@ -86,17 +86,19 @@ def _pose(session: Session, command: Command) -> Iterator[Output]:
     """Add to the assignment. The whole of it is read, since a question may follow from earlier ones."""
     work = session.work.posing([command])
     source = Source("\n".join(work.sheet.values()), "assignment")
-    questions = (key for key in work.sheet if key != "assignment")
-    key = dict(zip(questions, _key(work.model, parse(source), source), strict=True))
+    notes, answers = _key(work.model, parse(source), source)
     session.switch(work, heading(command))
-    if heading(command) in key:
-        yield key[heading(command)]
+    if command.name == "question":
+        yield from notes
+        yield answers[[key for key in work.sheet if key != "assignment"].index(heading(command))]
 
 
-def _key(model: Model, statements: Sequence[Statement], source: Source) -> Iterator[Answered]:
-    from symbpgm.api.assignment import answered
+def _key(model: Model, statements: Sequence[Statement], source: Source) -> tuple[list[Note], list[Answered]]:
+    """An assignment's notes for its author, and its answers in one variant."""
+    from symbpgm.api.assignment import Assignment
 
-    return (Answered(answer, label) for label, answer in answered(model, statements, source))
+    answers, notes = Assignment(model, statements, source).preview()
+    return list(map(Note, notes)), [Answered(answer, label) for label, answer in answers]
 
 
 @contextmanager
