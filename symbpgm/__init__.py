@@ -5,6 +5,9 @@
 9/35 ≈ 0.2571
 """
 
+import importlib
+from typing import TYPE_CHECKING
+
 from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.parameters import Parameter
 from symbpgm.api.answer import Answer
@@ -13,9 +16,14 @@ from symbpgm.api.model import BayesianNetwork, FactorGraph, MarkovNetwork, Model
 from symbpgm.errors import Error, ImpossibleEvidence, LimitError
 from symbpgm.limits import limits
 
+if TYPE_CHECKING:
+    from symbpgm.api.solution import Solution
+    from symbpgm.grading.verdict import Diagnosis, Status, Verdict
+
 __all__ = [
     "Answer",
     "BayesianNetwork",
+    "Diagnosis",
     "Error",
     "Factor",
     "FactorGraph",
@@ -24,11 +32,21 @@ __all__ = [
     "MarkovNetwork",
     "Model",
     "Parameter",
+    "Solution",
+    "Status",
+    "Verdict",
     "example",
     "limits",
     "load",
     "parse",
 ]
+_ON_DEMAND = {"Solution": "api.solution", **dict.fromkeys(("Diagnosis", "Status", "Verdict"), "grading.verdict")}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module 'symbpgm' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"symbpgm.{_ON_DEMAND[name]}"), name)
 
 
 def load_ipython_extension(ipython: object) -> None:

@@ -10,6 +10,9 @@ from flint import fmpz, fmpz_mat
 from numpy.typing import NDArray
 
 Cells = NDArray[Any]
+CELL = 250
+SP = 150_000
+SPM = 15
 _PIECE = 1 << 21  # products in one call of FLINT, which Ctrl-C cannot interrupt
 _as_fmpz = np.frompyfunc(fmpz, 1, 1)  # FLINT's integers multiply faster than Python's once they are long
 
@@ -21,12 +24,12 @@ def plain_cost(products: int, left_bits: int, right_bits: int) -> int:
 def matrix_cost(products: int, cells: int, batches: int, left_bits: int, right_bits: int) -> int:
     """FLINT multiplies quickly, but every one of the `cells` must be copied in or out."""
     each = 3 + (left_bits + right_bits) // 36 + left_bits * right_bits // 12000
-    return products * each + cells * 150 + batches * 4000
+    return products * each + cells * CELL + batches * 4000
 
 
 def sparse_cost(products: int, cells: int, left_bits: int, right_bits: int) -> int:
     """For the `products` that have no zero in them."""
-    return plain_cost(products, left_bits, right_bits) * 3 // 2 + cells * 15 + 60_000
+    return plain_cost(products, left_bits, right_bits) * SPM // 10 + cells * 15 + 60_000
 
 
 def matrix_products(left: Cells, right: Cells) -> Cells:
@@ -74,12 +77,12 @@ def _alike(left: Cells, right: Cells) -> tuple[Cells, Cells]:
 
 def integer_products(left: Cells, right: Cells) -> Cells:
     """np.matmul for integers, by the kernel that is predicted to be cheapest. The result may hold FLINT's."""
-    (batches, rows, inner), columns = left.shape, right.shape[2]
+    (batches, rows, _), columns = left.shape, right.shape[2]
     products, cells = left.size * columns, left.size + right.size + batches * rows * columns
     samples = _sample(left), _sample(right)
     bits = [max([cell.bit_length() for cell in sample]) for sample in samples]
     plain, matrix = plain_cost(products, *bits), matrix_cost(products, cells, batches, *bits)
-    if 2 * (samples[0].count(0) + samples[1].count(0)) > len(samples[0]) and min(plain, matrix) > 150_000:
+    if 2 * (samples[0].count(0) + samples[1].count(0)) > len(samples[0]) and min(plain, matrix) > SP:
         masks = left.astype(bool), right.astype(bool)
         needed = int((masks[0].sum(axis=1) * masks[1].sum(axis=2)).sum())
         if sparse_cost(needed, 0, *bits) < min(plain, matrix) and needed < 4 * cells:

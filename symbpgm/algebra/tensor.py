@@ -16,7 +16,7 @@ Array = tuple[tuple[str, ...], Cells]  # a name for each axis, and the cells
 Reducer = Callable[[Cells, tuple[int, ...]], Any]  # removes axes; where there is none, they are summed
 _UNKNOWN = np.zeros(0, bool)
 _TINY = 256  # products, below which the number of NumPy calls is all that counts
-HEAVY = 1500  # products, above which it pays to choose a kernel
+HEAVY = 4000  # products, above which it pays to choose a kernel
 
 
 def array_of(items: Sequence[object], shape: Sequence[int]) -> Cells:
@@ -45,7 +45,7 @@ class Tensor:
 
     @property
     def bits(self) -> int:
-        """The length of the longest integer among the cells, or among their coefficients."""
+        """A bound on the length of the longest integer among the cells, or among their coefficients."""
         if self._bits < 0:
             numbers = self.cells.ravel().tolist()
             if self.ring is not None:
@@ -73,14 +73,18 @@ class Tensor:
             (len(possible[v]) * 1000 // cells.shape[i], i) for i, v in enumerate(scope) if v in possible
         ):
             cells = cells.take(possible[scope[axis]], axis)
-        part = Tensor(scope, cells, self.denominator, self.ring)
-        part._bits = self.bits
-        return part
+        return self._part((scope, cells))
 
     def absorb(self, findings: Mapping[str, int]) -> Tensor:
         """The slice in which variables have the states with these indices."""
-        scope, cells = sliced((self.scope, self.cells), findings)
-        return self if cells is self.cells else Tensor(scope, cells, self.denominator, self.ring)
+        return (
+            self if findings.keys().isdisjoint(self.scope) else self._part(sliced((self.scope, self.cells), findings))
+        )
+
+    def _part(self, array: Array) -> Tensor:
+        part = Tensor(*array, self.denominator, self.ring)
+        part._bits = self.bits
+        return part
 
     def lifted(self, ring: Ring) -> Tensor:
         """The same table in a larger ring."""

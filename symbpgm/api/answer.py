@@ -23,6 +23,8 @@ from symbpgm.language.nodes import Name
 from symbpgm.language.results import Outcome, Result, Truth
 from symbpgm.language.unparse import unparse
 
+_TYPESET = 2000  # characters; notebooks show a longer answer as text
+
 
 def _arithmetic(method: str) -> Any:
     def apply(self: Answer, *others: object) -> Any:
@@ -177,6 +179,23 @@ class Answer:
 
     def __repr__(self) -> str:
         return self.text(shorten=True)
+
+    def latex(self, digits: int = DIGITS) -> str:
+        """The answer for LaTeX's math mode."""
+        from symbpgm.api.latex import answer_latex
+
+        return answer_latex(self, digits)
+
+    def _repr_latex_(self) -> str | None:
+        typeset = not isinstance(self.outcome, Result) and (
+            bool(self.parameters) or not isinstance(self.outcome, Factor)
+        )
+        if not typeset or self._defaults or "…" in (text := repr(self)) or len(text) > _TYPESET:
+            return None
+        return f"$\\displaystyle {self.latex()}$"
+
+    def _repr_html_(self) -> str | None:
+        return self.outcome._repr_html_() if isinstance(self.outcome, Factor) and not self.parameters else None
 
     __add__, __radd__, __sub__, __rsub__ = map(_arithmetic, ("__add__", "__radd__", "__sub__", "__rsub__"))
     __mul__, __rmul__, __neg__, __pow__ = map(_arithmetic, ("__mul__", "__rmul__", "__neg__", "__pow__"))

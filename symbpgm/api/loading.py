@@ -11,7 +11,7 @@ from symbpgm.api.base import source_of
 from symbpgm.api.model import Model
 from symbpgm.errors import Error, Source, listing, suggestion
 from symbpgm.files import PathLike, read_text
-from symbpgm.language.building import EMPTY
+from symbpgm.language.building import whole_network
 from symbpgm.language.nodes import Statement
 from symbpgm.language.parser import parse as parse_statements
 
@@ -19,7 +19,7 @@ from symbpgm.language.parser import parse as parse_statements
 def read_model(source: Source) -> tuple[Model, list[Statement]]:
     """The model that a text gives, and all the text's statements."""
     statements = parse_statements(source)
-    return Model.of(EMPTY).extended(statements, source, finished=True).named(statements, source), statements
+    return Model.of(whole_network(statements, source)).named(statements, source), statements
 
 
 def parse(text: str) -> Model:

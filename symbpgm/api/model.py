@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 
@@ -75,9 +76,10 @@ class Model(Structure, Analysis, Explaining, Checking):
                 names[name] = Closure(statement.body, source, network, {n: names[n] for n in used & names.keys()})
         return self.of(network, names)
 
-    def save(self, path: PathLike) -> list[str]:
-        """Write the model in the format of the path's extension. Returns notes, such as on what was rounded."""
-        return formats.write(self.network, path)
+    def save(self, path: PathLike) -> None:
+        """Write the model in the format of the path's extension, with a warning if that had to round."""
+        for note in formats.write(self.network, path):
+            warnings.warn(note, stacklevel=2)
 
     def __str__(self) -> str:
         return formats.spgm_text(self.network)

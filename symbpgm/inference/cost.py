@@ -43,7 +43,7 @@ def _combine(bounds: Sequence[_Bound], summed: int) -> _Bound:
 
 def require_affordable(plan: Plan, tensors: Sequence[Tensor]) -> list[int]:
     """Refuse a plan that is past a limit, or else give the predicted work of each step."""
-    if all([tensor.ring is None for tensor in tensors]):
+    if all(tensor.ring is None for tensor in tensors):
         words = 1 + sum([tensor.bits for tensor in tensors]) // 256
         if plan.cells * words * words < min(limit("work"), limit("memory") * 10**4):  # a quick bound settles most
             return [step.cells for step in plan.steps]

@@ -1,12 +1,12 @@
-"""Dropping the states that zeros rule out. In networks with many zeros it shrinks every table."""
+"""What the numbers let an elimination leave out: states that zeros rule out, and factors that sum to a constant."""
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from symbpgm.algebra.tensor import Cells, Tensor
+from symbpgm.algebra.tensor import Cells, Tensor, boxed, contract
 
 
 def possible_states(tensors: Sequence[Tensor]) -> dict[str, Cells]:
@@ -36,3 +36,28 @@ def possible_states(tensors: Sequence[Tensor]) -> dict[str, Cells]:
                     if other != i:
                         waiting[other] = None
     return left
+
+
+def without_barren(tensors: Sequence[Tensor], keep: Collection[str]) -> list[Tensor]:
+    """Plain factors that are conditional distributions in disguise sum to a constant, and then join nothing."""
+    tables = list(tensors)
+    holders = defaultdict(set)
+    for i, tensor in enumerate(tables):
+        for variable in tensor.scope:
+            holders[variable].add(i)
+    waiting = list(holders)
+    while waiting:
+        variable = waiting.pop()
+        if len(holders[variable]) == 1 and variable not in keep:
+            table = tables[i := holders[variable].pop()]
+            scope, cells = contract([(table.scope, table.cells)], [variable])
+            if all(cell == cells.flat[0] for cell in cells.flat):
+                for other in scope:
+                    holders[other].discard(i)
+                    if holders[other]:
+                        waiting.append(other)
+                    else:  # it still counts, once for each of its states
+                        tables.append(Tensor((other,), np.ones(cells.shape[scope.index(other)], object)))
+                scope, cells = (), boxed(cells.flat[0])
+            tables[i] = Tensor(scope, cells, table.denominator, table.ring)
+    return tables

@@ -12,7 +12,7 @@ from symbpgm.inference.pairing import paired
 from symbpgm.inference.plan import Plan, plan_sum
 from symbpgm.inference.problem import set_up, sizes_of
 from symbpgm.inference.query import Event
-from symbpgm.inference.support import possible_states
+from symbpgm.inference.support import possible_states, without_barren
 from symbpgm.models.network import Network
 
 _LIGHT = 400  # cells for each table, below which nothing pays for a second look at the plan
@@ -33,7 +33,8 @@ def weights(network: Network, event: Event, keep: Sequence[str] = ()) -> Weights
     plan, results = plan_sum([tensor.scope for tensor in tensors], sizes, keep)
     possible: dict[str, Cells] = {}
     if _is_heavy(plan, tensors):
-        if possible := possible_states(tensors):
+        tensors = without_barren(tensors, keep) if network.plain else tensors
+        if (possible := possible_states(tensors)) or network.plain:
             tensors = [tensor.restricted(possible, keep) for tensor in tensors]
             plan, results = plan_sum([tensor.scope for tensor in tensors], sizes_of(tensors), keep)
         if _is_heavy(plan, tensors) and len(plan.sizes) < 5000 and all(tensor.ring is None for tensor in tensors):

@@ -14,7 +14,7 @@ from symbpgm.algebra.values import total
 from symbpgm.errors import Error, Source, located
 from symbpgm.language import nodes
 from symbpgm.language.declarations import Constants, declared_parameters, declared_variables
-from symbpgm.language.domains import infer_from_lists, mentioned_states, mentions
+from symbpgm.language.domains import infer_from_lists, mentioned_states, mentions, spanned
 from symbpgm.language.edges import edge_pairs, with_arrows, with_lines
 from symbpgm.language.entries import is_uniform, is_written_out, normalized
 from symbpgm.language.evaluator import NOTHING, Closure
@@ -25,7 +25,7 @@ from symbpgm.language.parser import parse
 from symbpgm.language.tables import Table, gather, mentioned
 from symbpgm.models.network import Kind, Network
 from symbpgm.models.potential import FROM_EDGES, MOST_UNKNOWNS, Potential
-from symbpgm.models.states import BINARY, EVENT, OTHERS, is_pair
+from symbpgm.models.states import BINARY, EVENT, OTHERS, declare, is_pair
 from symbpgm.models.validation import no_table, require_valid, topological_order
 
 EMPTY = Network(Kind.BAYESIAN, {}, ())
@@ -33,7 +33,16 @@ _DECIMAL_COMMA = re.compile(r"[=\[:;] *\[? *0,([0-9]+)(?=[];}]|, 0,|$)", re.MULT
 
 
 def read_network(source: Source) -> Network:
-    return define(EMPTY, parse(source), source, finished=True)
+    return whole_network(parse(source), source)
+
+
+def whole_network(statements: Sequence[Statement], source: Source) -> Network:
+    """The finished model that a file gives, where its commands are not run."""
+    for statement in statements:
+        if isinstance(statement, nodes.Command) and statement.name in ("load", "reset", "undo"):
+            message = f"`{statement.name}` changes the model, so this file is a script; use `symbpgm run`"
+            raise Error(message, statement.at, source)
+    return define(EMPTY, statements, source, finished=True)
 
 
 def define(
@@ -54,16 +63,29 @@ def define(
     with located(source):
         while True:
             try:
-                return _Builder(base, statements, names, finished, unfinished).network()
+                network = _Builder(base, statements, names, finished, unfinished).network()
+                return replace(network, fractions=_writes_fractions(base, source))
             except _MoreStates as more:
                 unfinished.add(more.args[0])
             except Error as error:
-                line = source.text[error.at or 0 :].partition("\n")[0]
-                if (comma := _DECIMAL_COMMA.search(line)) and re.search("sums to|entries|negative", error.message):
-                    raise Error(
-                        f"{error.message}; decimals are written with a point, as in 0.{comma[1]}", error.at
-                    ) from None
+                if error.source is None and (mend := _mend(error, source)):
+                    raise Error(f"{error.message}; {mend}", error.at) from None
                 raise
+
+
+def _mend(error: Error, source: Source) -> str:
+    """A cause that shows only in the text."""
+    comma = _DECIMAL_COMMA.search(source.text[error.at or 0 :].partition("\n")[0])
+    if comma and re.search("sums to|entries|negative", error.message):
+        return f"decimals are written with a point, as in 0.{comma[1]}"
+    return "if it has others, declare them all with `var`" * (" has no state " in error.message)
+
+
+def _writes_fractions(base: Network, source: Source) -> bool:
+    text = re.sub(r'#.*|"[^"\n]*"', "", source.text)
+    if re.search(r"(?<!\.)\.\d|%", text):
+        return False
+    return base.fractions or (not any(p.has_numbers for p in base.potentials) and bool(re.search(r"\d */ *\d", text)))
 
 
 class _MoreStates(Exception):
@@ -88,14 +110,15 @@ class _Builder:
         self.states = {v: own for v, own in base.states.items() if v not in base.assumed} | self.declared
         self.events = {v for v in base.events if self.states.get(v, EVENT) == base.states[v]}
         givers = [statement for statement in statements if isinstance(statement, Definition | Deterministic)]
-        self.tables = gather(givers, [*base.states, *self.declared, *self.places], self.states, self.events)
+        named = {v: base.states[v] for v, said in base.assumed.items() if said and base.states[v] != EVENT}
+        self.tables = gather(givers, [*base.states, *self.declared, *self.places], named | self.states, self.events)
         for table in self.tables:
             for variable in table.scope:
                 self.places.setdefault(variable, table.at)
         lets = {statement.name: statement.body for statement in statements if isinstance(statement, nodes.Let)}
         self.formulas = Formulas(Constants(self.parameters, lets, names), self.states, self.events)
         self.open: set[str] = set()  # variables that have only the states mentioned so far
-        self.assumed: set[str] = set()
+        self.assumed: dict[str, States] = {}
 
     def network(self) -> Network:
         owners = self._owners()
@@ -120,9 +143,9 @@ class _Builder:
             potentials = [
                 potential for potential in potentials if potential.has_numbers or potential.scope != potential.heads
             ]
-        events, assumed = frozenset(self.events), frozenset(self.assumed)
+        missing = self._still_missing(potentials)
         return Network(
-            kind, states, tuple(potentials), self.parameters, events, self._still_missing(potentials), (), assumed
+            kind, states, tuple(potentials), self.parameters, frozenset(self.events), missing, (), self.assumed
         )
 
     def _owners(self) -> dict[str, Table]:
@@ -148,28 +171,43 @@ class _Builder:
 
     def _settle_states(self, owned: set[str]) -> None:
         base, states = self.base, self.states
-        in_plain = {variable for table in self.tables if not table.heads for variable in table.scope}
-        for variable, said in mentions(self.tables, states, owned).items():
-            before = base.states.get(variable, ())
-            states[variable] = mentioned_states([*before[:-1], *said] if OTHERS in before else said)
-            if not self.finished and not is_pair(states[variable]) and variable not in in_plain:
-                self.open.add(variable)
-                if variable in self.unfinished or variable not in owned:
-                    states[variable] += (OTHERS,)
-                    self.assumed.add(variable)
         headed = {head: table for table in self.tables for head in table.heads}
-        for variable in base.assumed - states.keys():
+        unsettled = {variable for variable in (*base.assumed, *self.places) if variable not in states}
+
+        def counts(variable: str, table: Table) -> bool:
+            own = variable in table.heads or variable not in owned or OTHERS in base.states.get(variable, ())
+            return own and variable in unsettled
+
+        said = mentions(self.tables, counts)
+        in_plain = {variable for table in self.tables if not table.heads for variable in table.scope}
+        for variable, new in said.items():
+            named, before = base.assumed.get(variable, ()), base.states.get(variable, ())
+            states[variable] = mentioned_states([*named, *new])
+            if named and OTHERS not in before and set(states[variable]) <= set(before):
+                states[variable] = before
+            elif not self.finished and not is_pair(states[variable]) and variable not in in_plain:
+                self.open.add(variable)
+                states[variable] += (OTHERS,) * (variable in self.unfinished or variable not in headed)
+        for variable in base.assumed.keys() - states.keys():
             if OTHERS in base.states[variable] and variable in headed:
-                mend = f"`var {quoted(variable)} in {{{', '.join(base.states[variable])}}}`"
                 raise Error(
-                    f"the order of the states is not known yet; declare them first, as in {mend}", headed[variable].at
+                    f"the order of the states is not known yet; {declare(variable, base.states[variable])}",
+                    headed[variable].at,
                 )
-            if variable not in headed:
+            if variable not in headed or base.assumed[variable]:
                 states[variable] = base.states[variable]
-                self.assumed.add(variable)
-        self.assumed |= infer_from_lists(self.tables, states, owned, self.formulas.range_of)
-        self.assumed |= self.places.keys() - states.keys()
-        states |= dict.fromkeys(self.places.keys() - states.keys(), BINARY)
+        guessed = infer_from_lists(self.tables, states, owned, self.formulas.range_of) | (unsettled - states.keys())
+        states |= dict.fromkeys(unsettled - states.keys(), BINARY)
+        if not self.finished or not self.tables:
+            self._remember(guessed | said.keys() | (base.assumed.keys() & unsettled - headed.keys()), guessed)
+
+    def _remember(self, variables: set[str], guessed: set[str]) -> None:
+        """Note which of their states were named, since only one that was guessed may give way to another."""
+        named, whole = mentions(self.tables, lambda variable, _: variable in variables), spanned(self.tables)
+        for variable in variables:
+            known = {*self.base.assumed.get(variable, ()), *named.get(variable, ())}
+            used = variable in whole and variable not in guessed and bool(known)
+            self.assumed[variable] = tuple(s for s in self.states[variable] if s != OTHERS and (used or s in known))
 
     def _blank(self, scope: Iterable[str], heads: tuple[str, ...], name: str) -> Potential:
         return Potential({variable: self.states[variable] for variable in scope}, heads, (), name)
@@ -177,6 +215,11 @@ class _Builder:
     def _restated(self, old: Potential) -> Potential:
         """An earlier table, over its variables' states as they are now."""
         if all(self.states[variable] == own for variable, own in old.states.items()):
+            if any(
+                self.parameters[name] != self.base.parameters[name]
+                for name in old.parameters & self.base.parameters.keys()
+            ):
+                require_valid(old, self.parameters)
             return old
         blank = self._blank(old.scope, old.heads, old.name)
         if not old.has_numbers:
@@ -207,10 +250,8 @@ class _Builder:
             and has_gaps(cells)
         ):
             blank = self._blank(old.scope, old.heads, old.name)
-            cells, earlier = (
-                given_cells(blank, table.parts, self.formulas),
-                earlier_cells(old, blank, self.base.missing),
-            )
+            cells = given_cells(blank, table.parts, self.formulas)
+            earlier = earlier_cells(old, blank, self.base.missing, cells)
         if (
             len(blank.heads) == 1
             and blank.heads[0] in self.open - self.unfinished

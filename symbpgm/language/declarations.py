@@ -114,7 +114,7 @@ class Constants(Context):
             return value
         if name in self.names and isinstance(outcome := self.names[name].evaluate()[0], Fraction | RationalFunction):
             return outcome
-        near = suggestion(name, self.ranges)
+        near = suggestion(name, self.ranges) or ", or if it is a variable, give its table" * name[:1].isupper()
         raise Error(f"{quoted(name)} is not a number or a declared parameter; add `param {quoted(name)}`{near}")
 
     def call(self, node: Call) -> Value:

@@ -22,17 +22,23 @@ def _leaves(part: Part) -> Iterator[Leaf]:
         yield from leaves(normalized(value) or value, part.free)
 
 
-def mentions(tables: Sequence[Table], settled: Collection[str], owned: Collection[str]) -> Mentions:
-    """The states that each variable's own table mentions; for one without a table, those that any does."""
+def mentions(tables: Sequence[Table], wanted: Callable[[str, Table], bool]) -> Mentions:
+    """The states that the tables mention of the variables that are wanted from them."""
     found: Mentions = defaultdict(list)
     for table in tables:
-        wanted = {v for v in table.scope if v not in settled and (v in table.heads or v not in owned)}
-        for part in table.parts if wanted else ():
+        variables = {variable for variable in table.scope if wanted(variable, table)}
+        for part in table.parts if variables else ():
             labels = [(v, label_state(v, label)) for leaf in _leaves(part) for v, label in leaf.labels.items()]
             for variable, state in (*part.slots.items(), *labels):
-                if state is not None and variable in wanted:
+                if state is not None and variable in variables:
                     found[variable].append(state)
     return dict(found)
+
+
+def spanned(tables: Sequence[Table]) -> set[str]:
+    """The variables that a list or a formula gives entries for in every state."""
+    parts = [part for table in tables for part in table.parts if part.statement.value is not None]
+    return {v for part in parts for rest in [leaf.rest for leaf in _leaves(part)] or [part.free] for v in rest}
 
 
 def mentioned_states(mentioned: Sequence[str | bool]) -> States:

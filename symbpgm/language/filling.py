@@ -16,7 +16,7 @@ from symbpgm.language.formulas import Formulas
 from symbpgm.language.nodes import Node
 from symbpgm.language.tables import Part
 from symbpgm.models.potential import Potential, unknown_row
-from symbpgm.models.states import OTHERS
+from symbpgm.models.states import OTHERS, declare
 from symbpgm.models.validation import row_label
 
 MOST_GAPS = 1000  # entries that an unfinished table may lack
@@ -69,28 +69,35 @@ def _block(part: Part, formulas: Formulas) -> Cells:
     return array_of(entries, shape)
 
 
-def earlier_cells(old: Potential, blank: Potential, missing: Mapping[str, str]) -> Cells:
+def earlier_cells(old: Potential, blank: Potential, missing: Mapping[str, str], new: Cells | None = None) -> Cells:
     """An earlier table over the states of `blank`, with None for what it does not give.
 
-    States are matched by name, or by position where they were all renamed.
+    A remainder counts as given only in a row that `new` entries change, where it is scaled with the others.
     """
-    cells = aligned(old.table.array, blank.scope)
-    if missing:
-        cells = np.frompyfunc(lambda cell: cell if missing.keys().isdisjoint(parameters_in(cell)) else None, 1, 1)(
-            cells
-        )
+    entries = [cell if missing.keys().isdisjoint(parameters_in(cell)) else None for cell in old.table.cells.flat]
+    stated = [None if i in old.implied else entry for i, entry in enumerate(entries)]
+    whole, given = (_restated(array_of(each, old.table.shape), old, blank) for each in (entries, stated))
+    if new is None or any(old.states[head] != blank.states[head] for head in blank.heads):
+        return given
+    changed = np.not_equal(new, None).any(tuple(range(len(blank.parents), new.ndim)), keepdims=True)  # type: ignore[call-overload]
+    return np.where(changed, whole, given)
+
+
+def _restated(cells: Cells, old: Potential, blank: Potential) -> Cells:
+    """States are matched by name, or by position where they were all renamed."""
     for axis, (variable, states) in enumerate(blank.states.items()):
         before = old.states[variable]
         if OTHERS in before or (before != states and (len(before) != len(states) or set(before) & set(states))):
             places = {state: i for i, state in enumerate(before) if state != OTHERS}
             padded = np.concatenate([cells, np.full_like(cells.take([0], axis), None)], axis)
             cells = padded.take([places.get(state, -1) for state in states], axis)
-    return np.asarray(cells, object)
+    return cells
 
 
 def completed(blank: Potential, cells: Cells, earlier: Cells | None, missing: dict[str, str] | None) -> Potential:
     """The potential with these entries. Gaps are errors, unless there is a `missing` to record their symbols in."""
     entries: Entries = cells.ravel().tolist()
+    implied: list[int] = []
     if has_gaps(cells):
         width = math.prod(len(blank.states[head]) for head in blank.heads)
         old = [None] * len(entries) if earlier is None else earlier.ravel().tolist()
@@ -99,13 +106,15 @@ def completed(blank: Potential, cells: Cells, earlier: Cells | None, missing: di
         for start, labels in zip(range(0, len(entries), width), rows, strict=True):
             row = entries[start : start + width]
             if any(entry is None for entry in row):
-                row = _with_remainder(_over(row, old[start : start + width], bool(blank.heads)), bool(blank.heads))
+                row = _over(row, old[start : start + width], bool(blank.heads))
+                implied += [i for i, entry in enumerate(row, start) if entry is None]
+                row = _with_remainder(row, bool(blank.heads))
                 gaps += row.count(None)
                 entries[start : start + width] = _with_symbols(
                     blank, labels, row, missing if gaps <= MOST_GAPS else None
                 )
     table = Factor.of(blank.states, (blank.scope, array_of(entries, cells.shape)))
-    return Potential(blank.states, blank.heads, (table,), blank.name, blank.rule)
+    return Potential(blank.states, blank.heads, (table,), blank.name, blank.rule, frozenset(implied))
 
 
 def has_gaps(cells: Cells) -> bool:
@@ -139,7 +148,11 @@ def _with_symbols(blank: Potential, parents: States, row: Entries, missing: dict
     labels = [blank.entry_label(parents + own) for own, entry in zip(heads, row, strict=True) if entry is None]
     if not labels:
         return row
-    if not blank.heads:
+    pairs = [*zip(blank.parents, parents, strict=True), *((head, blank.states[head][-1]) for head in blank.heads)]
+    if open_one := next((variable for variable, state in pairs if state == OTHERS), None):
+        message = f"the states of {quoted(open_one)} and their probabilities are not all given; give the rest, or "
+        message += declare(open_one, blank.states[open_one])
+    elif not blank.heads:
         message = f"the entry {labels[0]} is missing"
     elif len(labels) == len(row):
         message = f"the row {row_label(blank.heads, list(zip(blank.parents, parents, strict=True)))} is missing"

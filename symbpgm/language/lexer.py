@@ -132,7 +132,7 @@ class _Lexer:
             self._emit(word.upper(), word, at)
         elif first and word in COMMANDS and any(p.match(text, self.position) for p in (_AFTER_KEYWORD, _AFTER_COMMAND)):
             self._command(word, at)
-        elif word == "real" and level.keyword == "param" and self.last in _OPERAND_ENDS:
+        elif word == "real" and level.keyword == "param" and self.last in (*_OPERAND_ENDS, "}"):
             self._emit("REAL", word, at)
         elif word == "step" and self.last in _OPERAND_ENDS and any(token.type == ".." for token in self.tokens[-12:]):
             self._emit("step", word, at)

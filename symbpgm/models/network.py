@@ -43,7 +43,9 @@ class Network:
     events: frozenset[str] = frozenset()  # variables whose bare name means that they are true
     missing: Mapping[str, str] = field(default_factory=dict)  # symbols that stand in for rows not given yet, and why
     notes: tuple[str, ...] = ()  # what a reader had to say about the file
-    assumed: frozenset[str] = frozenset()  # variables whose states a later definition may still settle
+    # Variables whose states a later definition may still change, each with the states that were named so far.
+    assumed: Mapping[str, States] = field(default_factory=dict)
+    fractions: bool = False  # whether the author writes 1/4 rather than 0.25
 
     @cached_property
     def owner(self) -> dict[str, Potential]:

@@ -28,6 +28,7 @@ class Potential:
     given: tuple[Factor, ...] = ()  # their product, summed over helpers, is the table; none if it has no numbers
     name: str = ""  # of a plain factor
     rule: NoisyMax | str | None = None  # what it was built from; text is a statement of the language
+    implied: frozenset[int] = frozenset()  # the flat positions of entries that were left to take a remainder
 
     @classmethod
     def conditional(cls, table: Factor, heads: int = 1) -> Potential:

@@ -44,3 +44,9 @@ def implied_states(mentioned: Sequence[str]) -> States:
     if all(as_number(state) is not None for state in distinct):
         distinct.sort(key=lambda state: as_number(state) or 0)
     return tuple(distinct)
+
+
+def declare(variable: str, states: States) -> str:
+    """The mend for a variable whose states are not all known."""
+    named = ", ".join(quoted_state(state) for state in states if state != OTHERS)
+    return f"declare them all, as in `var {quoted(variable)} in {{{named}, …}}`"

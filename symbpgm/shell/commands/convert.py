@@ -2,6 +2,7 @@ import os
 
 import click
 
+from symbpgm import formats
 from symbpgm.api.loading import model_path
 from symbpgm.errors import Error
 from symbpgm.shell.options import limit_option, open_model
@@ -23,4 +24,4 @@ def command(source: str, target: str) -> None:
     model = open_model(source)
     if os.path.exists(target) and os.path.samefile(model_path(source), target):
         raise Error(f"{target} is the file being read; give the result another name")
-    note(model.save(target))
+    note(formats.write(model.network, target))
