@@ -76,7 +76,7 @@ def test_a_winner_with_parameters_wins_at_every_value(rng):
     try:
         answer = symbpgm.parse(world.text).ask(f"mpe({findings_text(findings)})")
     except symbpgm.Error as error:
-        assert "values of p;" in error.message or world.weight(findings) == 0
+        assert "values of p;" in error.message or world.weight(predicate(findings)) == 0
         return
     for p in map(sympy.Rational, ("1/1000", "1/3", "1/2", "999/1000")):
         rows = [

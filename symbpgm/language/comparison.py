@@ -1,14 +1,17 @@
 """Questions such as `a == b` and `a < b`, on numbers, formulas and tables."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from symbpgm.algebra.decimals import fraction_text
-from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.factor import Factor, constant
 from symbpgm.algebra.names import assignment_text, quoted
-from symbpgm.algebra.signs import sampled_signs, sign
-from symbpgm.algebra.values import Undefined, Value, parameters_in
+from symbpgm.algebra.signs import sample_points, sign
+from symbpgm.algebra.substitution import substitute
+from symbpgm.algebra.tables import decimal_of, number_text
+from symbpgm.algebra.values import UNDEFINED, Value, parameters_in
 from symbpgm.errors import Error, listing
 from symbpgm.inference.posterior import require_known
 from symbpgm.language.nodes import Node, Relation
@@ -18,58 +21,130 @@ from symbpgm.language.results import Truth
 if TYPE_CHECKING:
     from symbpgm.language.evaluator import Evaluator
 
+EQUALS = ("=", "==")
+Point = dict[str, Fraction]
+
+
+class Row(NamedTuple):
+    """The two sides in one row of their tables, if they are tables."""
+
+    states: tuple[tuple[str, str], ...]
+    left: Value
+    right: Value
+
+    @property
+    def difference(self) -> Value:
+        return self.left - self.right
+
+
+class Mismatch(NamedTuple):
+    row: Row
+    point: Point  # values for the parameters at which it shows
+
+    @property
+    def place(self) -> str:
+        return ", with ".join(filter(None, [assignment_text(self.row.states), point_text(self.point)]))
+
+    def __str__(self) -> str:
+        left, right = (substitute(side, self.point) for side in self.row[1:])
+        sides = (
+            f"the left side is {number_text(left, shorten=True)} and the right is {number_text(right, shorten=True)}"
+        )
+        if (gap := decimal_of(left - right)) and "…" in sides:
+            sides = f"the left side minus the right is about {gap[0]}"
+        return f"at {self.place}, " * bool(self.place) + sides
+
+
+def is_general(evaluator: "Evaluator") -> bool:
+    """Whether an equation speaks of every distribution on the graph, since tables have no numbers."""
+    return not evaluator.network.has_numbers and not evaluator.base.missing
+
 
 def compare(evaluator: "Evaluator", node: Relation) -> Truth:
-    """A chain holds if each of its links does."""
-    for left, relation, right in zip(node.operands, node.operators, node.operands[1:], strict=False):
-        if relation not in (*ORDER, "=", "==", "!="):
-            raise Error(f"`{relation}` cannot stand here; an event goes inside P(…)", left.at)
-        rows = list(differences(evaluator, left, right))
-        truth = _ordered(evaluator, rows, relation) if relation in ORDER else _equal(evaluator, rows, relation)
+    """A chain holds if each of its links does. A chain of equations is a derivation."""
+    if len(node.operators) > 1 and all(relation in EQUALS for relation in node.operators):
+        from symbpgm.language.derivation import derivation
+
+        return derivation(evaluator, node.operands)
+    for left, relation, right in links(node):
+        truth = _ordered(evaluator, left, relation, right) if relation in ORDER else _equal(evaluator, left, right)
+        if relation == "!=":
+            truth = Truth(not truth.holds, "they are equal " * bool(truth.holds and truth.reason) + truth.reason)
         if not truth.holds:
             break
     return truth
 
 
-def differences(evaluator: "Evaluator", left: Node, right: Node) -> Iterator[tuple[str, Value]]:
-    """left - right, for each row in which both are defined, after the row's label."""
-    difference = evaluator.operand(left) - evaluator.operand(right)  # type: ignore[operator]
-    rows = difference.entries() if isinstance(difference, Factor) else [((), difference)]
-    for states, value in rows:
-        if not isinstance(value, Undefined):
-            require_known(evaluator.base, [value])
-            yield assignment_text(zip(getattr(difference, "variables", ()), states, strict=True)), value
+def links(node: Relation) -> Iterator[tuple[Node, str, Node]]:
+    for left, relation, right in zip(node.operands, node.operators, node.operands[1:], strict=False):
+        if relation not in (*ORDER, *EQUALS, "!="):
+            raise Error(f"`{relation}` cannot stand here; an event goes inside P(…)", left.at)
+        yield left, relation, right
+
+
+def rows(evaluator: "Evaluator", left: Node, right: Node) -> Iterator[Row]:
+    """Those in which both sides are defined."""
+    a, b = (side if isinstance(side, Factor) else constant(side) for side in map(evaluator.operand, (left, right)))
+    first, second = a.combine(b, lambda cell, _: cell), a.combine(b, lambda _, cell: cell)
+    for states, one, other in zip(first, first.cells.flat, second.cells.flat, strict=True):
+        if one is not UNDEFINED and other is not UNDEFINED:
+            if evaluator.base.missing:
+                require_known(evaluator.base, [one - other])
+            yield Row(tuple(zip(first.variables, states, strict=True)), one, other)
+
+
+def mismatch(evaluator: "Evaluator", left: Node, right: Node) -> Mismatch | None:
+    for row in rows(evaluator, left, right):
+        if row.left != row.right:
+            return Mismatch(row, next((point for side, point in _samples(evaluator, row) if side), {}))
+    return None
 
 
 def point_text(point: Mapping[str, Fraction]) -> str:
     return ", ".join(f"{quoted(name)} = {fraction_text(value)}" for name, value in point.items())
 
 
-def _equal(evaluator: "Evaluator", rows: list[tuple[str, Value]], relation: str) -> Truth:
-    for label, difference in rows:
-        if difference != 0:
-            points = sampled_signs(difference, evaluator.ranges) if parameters_in(difference) else {}
-            places = [label, point_text(points.get(1) or points.get(-1) or {})]
-            where = ", with ".join(filter(None, places))
-            return Truth(relation == "!=", f"the two sides differ at {where}" if where else "")
-    return Truth(relation != "!=")
+def _samples(evaluator: "Evaluator", row: Row) -> Iterator[tuple[int | None, Point]]:
+    """The sign of the difference at points where no entry is negative."""
+    names = list(dict.fromkeys([*parameters_in(row.left), *parameters_in(row.right)]))
+    for point in sample_points(names, evaluator.ranges) if names else ():
+        with suppress(Error):
+            evaluator.network.bind(point)
+            yield sign(substitute(row.left, point) - substitute(row.right, point), evaluator.ranges), point
 
 
-def _ordered(evaluator: "Evaluator", rows: list[tuple[str, Value]], relation: str) -> Truth:
-    holds, undecided = ORDER[relation], None
-    for label, difference in rows:
+def _equal(evaluator: "Evaluator", left: Node, right: Node) -> Truth:
+    if is_general(evaluator):
+        from symbpgm.language.identity import identity
+
+        return identity(evaluator, left, right)
+    found = mismatch(evaluator, left, right)
+    return Truth(not found, f"the two sides differ at {found.place}" if found and found.place else "")
+
+
+def _ordered(evaluator: "Evaluator", left: Node, relation: str, right: Node) -> Truth:
+    holds, undecided, symbolic = ORDER[relation], None, False
+    for row in rows(evaluator, left, right):
+        difference = row.difference
+        symbolic |= bool(parameters_in(difference))
         strict, weak = sign(difference, evaluator.ranges), sign(difference, evaluator.ranges, weak=True)
         if strict is None and weak is not None and holds(weak, 0) == holds(0, 0):
             strict = weak
         if strict is None:
-            undecided = undecided or difference
+            undecided = undecided or row
         elif not holds(strict, 0):
-            return Truth(False, f"it fails at {label}" if label else "")
+            return Truth(False, f"it fails at {assignment_text(row.states)}" if row.states else "")
     if undecided is not None:
-        seen = {holds(side, 0): point for side, point in sampled_signs(undecided, evaluator.ranges).items()}
+        seen = {holds(side or 0, 0): point for side, point in reversed(list(_samples(evaluator, undecided)))}
+        if not evaluator.base.parameters.keys() >= set(parameters_in(undecided.difference)):
+            cause = (
+                "this is true for some tables and false for others"
+                if len(seen) > 1
+                else "this is not proved for all tables"
+            )
+            raise Error(f"{cause}; give the tables numbers")
         shown = " but ".join(f"{str(truth).lower()} at {point_text(seen[truth])}" for truth in sorted(seen)[::-1])
-        names = listing(map(quoted, parameters_in(undecided)))
+        names = listing(map(quoted, parameters_in(undecided.difference)))
         cause = f"this depends on {names}: it is {shown}" if len(seen) > 1 else f"this is not proved for all {names}"
         raise Error(f"{cause}; give values with `with`, or use solve")
-    symbolic = any(parameters_in(difference) for _, difference in rows)
     return Truth(True, "for all values strictly inside the parameters' ranges" * symbolic)

@@ -15,7 +15,7 @@ from symbpgm.inference.best import Best
 from symbpgm.inference.messages import Messages
 from symbpgm.language.results import Result
 
-_SHORT = 200  # lines, cells of a message, or variables of an assignment, that a shortened text keeps
+SHORT = 200  # lines, cells of a message, or variables of an assignment, that a shortened text keeps
 
 
 def cell_json(cell: Cell, digits: int) -> dict[str, str | None]:
@@ -30,7 +30,7 @@ def _table_json(table: Factor, digits: int) -> dict[str, Any]:
 
 def cut(items: Iterable[str], count: int, shorten: bool) -> list[str]:
     """The items, of which a shortened text makes only the first."""
-    kept = list(islice(items, _SHORT if shorten else None))
+    kept = list(islice(items, SHORT if shorten else None))
     return [*kept, f"… and {count - len(kept):,} more"] if len(kept) < count else kept
 
 
@@ -47,7 +47,7 @@ class Posteriors(Result):
         cells = ((variable, *row) for variable, table in self.tables.items() for row in table.entries())
         rows = [
             [assignment_text([(variable, state)]), number_text(cell, digits, shorten)]
-            for variable, (state,), cell in islice(cells, _SHORT if shorten else None)
+            for variable, (state,), cell in islice(cells, SHORT if shorten else None)
         ]
         lines = cut(columns(rows).splitlines(), sum(map(len, self.tables.values())), shorten)
         lines += [f"provided {listing(self.provisos)}"] * bool(self.provisos)
@@ -72,7 +72,7 @@ class Passed(Result):
         if not sent:
             return "no message is needed: no two nodes share a variable"
         rows = [["from", "to", "over", "message"]]
-        for message in sent[: _SHORT if shorten else None]:
+        for message in sent[: SHORT if shorten else None]:
             table = message.table
             cells = ", ".join(cut((exact_text(cell, shorten) for cell in table.cells.flat), len(table), shorten))
             over = ", ".join(map(quoted, table.variables))
@@ -99,6 +99,10 @@ class Assignments(Result):
     @property
     def value(self) -> list[dict[str, str]]:
         return self.best.assignments
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(self.best.states)
 
     def accepts(self, assignment: Mapping[str, str]) -> bool:
         return self.best.accepts(assignment)

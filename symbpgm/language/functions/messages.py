@@ -77,7 +77,7 @@ def message(evaluator: Evaluator, call: Call) -> Factor:
     """
     ends = arguments(call, 2, 2, given=True)
     found = passed(evaluator, call, call.given)
-    sender, receiver = (_cluster(evaluator, found, end) for end in ends)
+    sender, receiver = (cluster_called(evaluator, found, end) for end in ends)
     for sent in found.received[receiver]:
         if sent.sender is sender:
             return sent.table
@@ -93,7 +93,7 @@ def max_message(evaluator: Evaluator, call: Call) -> Factor:
     return message(evaluator, call)
 
 
-def _cluster(evaluator: Evaluator, found: Messages, node: Node) -> Cluster:
+def cluster_called(evaluator: Evaluator, found: Messages, node: Node) -> Cluster:
     network, name = evaluator.base, unparse(node)
     if isinstance(node, Set):
         members = set(evaluator.variables(node.items))

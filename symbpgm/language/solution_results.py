@@ -1,0 +1,159 @@
+"""What solving, limits and rewriting come to."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from symbpgm.algebra.bridge import Expression, _build
+from symbpgm.algebra.calculus import Infinity
+from symbpgm.algebra.closed_form import closed_form
+from symbpgm.algebra.decimals import rounded
+from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.formula import Formula, Printer, Symbol, power_of, product_of, sum_of
+from symbpgm.algebra.line import Piece
+from symbpgm.algebra.parameters import Parameter
+from symbpgm.algebra.roots import Root
+from symbpgm.algebra.solving import Solution
+from symbpgm.algebra.tables import columns
+from symbpgm.algebra.values import ZERO, Cell, Undefined, Value
+from symbpgm.errors import listing
+from symbpgm.language.results import Result
+
+
+def _provided(provisos: Sequence[str]) -> list[str]:
+    return [f"provided {listing(provisos)}"] if provisos else []
+
+
+@dataclass(frozen=True)
+class Solutions(Result):
+    parameter: Parameter
+    solution: Solution
+    provisos: Sequence[str]
+
+    @property
+    def unknown(self) -> str:
+        return self.parameter.name
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return self.solution.pieces
+
+    @property
+    def value(self) -> Expression:
+        import sympy
+
+        def interval(low: Root | None, high: Root | None, *is_open: bool) -> Expression:
+            return sympy.Interval(
+                low.expression() if low else -sympy.oo, high.expression() if high else sympy.oo, *is_open
+            )
+
+        points = sympy.FiniteSet(*(piece.point.expression() for piece in self.pieces if piece.point))
+        return sympy.Union(points, *(interval(*piece) for piece in self.pieces if not piece.point))
+
+    def written(self, write: Callable[[Root], str]) -> str:
+        """As in `{0, 1/2}` or `[0, 1/4) ∪ {1}`."""
+        if all(piece.point for piece in self.pieces):
+            return "{" + ", ".join(write(piece.point) for piece in self.pieces if piece.point) + "}"
+        return " ∪ ".join(
+            f"{{{write(piece.point)}}}"
+            if piece.point
+            else f"{'[('[piece.low_open]}{write(piece.low) if piece.low else '-inf'}, "
+            f"{write(piece.high) if piece.high else 'inf'}{'])'[piece.high_open]}"
+            for piece in self.pieces
+        )
+
+    @property
+    def _unnamed(self) -> dict[Root, str]:
+        """The roots that have no formula, with a name for each."""
+        roots = dict.fromkeys(end for piece in self.pieces for end in piece[:2] if end and end.degree > 2)
+        return {root: f"x{i}" for i, root in enumerate(roots, 1)}
+
+    def _exact(self, shorten: bool) -> str:
+        names = self._unnamed
+        return self.written(lambda root: Printer(shorten)(root.formula(Symbol(names.get(root, "")))))
+
+    def _decimal(self, digits: int) -> tuple[str, bool] | None:
+        """The same set in decimals, and whether they are exact."""
+        near = {end: end.approximate(4 * digits + 64) for piece in self.pieces for end in piece[:2] if end}
+        decimals = {root: rounded(value, digits) for root, value in near.items() if value is not None}
+        if len(decimals) < len(near):
+            return None
+        exact = all(is_exact and isinstance(root.exact, Fraction) for root, (_, is_exact) in decimals.items())
+        return self.written(lambda root: decimals[root][0]), exact
+
+    def _notes(self, shorten: bool) -> list[str]:
+        notes = []
+        for root, name in self._unnamed.items():
+            terms = [
+                product_of([closed_form(c), power_of(Symbol("x"), k)]) for k, c in enumerate(root.coefficients) if c
+            ]
+            near = rounded(replace(root, scale=None).approximate() or ZERO, 8)[0]
+            notes.append(f"{name} is the root near {near} of {Printer(shorten)(sum_of(terms[::-1]))}")
+        if self.solution.others:
+            where = f", where that lies in {self.parameter.range} and no entry is negative" * self.solution.unchecked
+            notes.append(f"for general values of {listing(self.solution.others)}{where}")
+        return notes + _provided(self.provisos)
+
+    def text(self, digits: int, shorten: bool) -> str:
+        line, decimal = self._exact(shorten), self._decimal(digits)
+        if not self.pieces:
+            line += f": no solution in {self.parameter.range} at which the model and the evidence are valid"
+        elif decimal and decimal[0] != line:
+            line += f" {'≈='[decimal[1]]} {decimal[0]}"
+        return "\n".join([line, *self._notes(shorten)])
+
+    def json(self, digits: int) -> dict[str, Any]:
+        decimal = self._decimal(digits)
+        data = {"unknown": self.unknown, "value": self._exact(False), "decimal": decimal and decimal[0]}
+        return {"kind": "solutions", **data, "notes": self._notes(False)}
+
+
+@dataclass(frozen=True)
+class Infinite(Result):
+    end: Infinity
+
+    @property
+    def value(self) -> Expression:
+        import sympy
+
+        return sympy.oo * int(self.end)
+
+    def text(self, digits: int, shorten: bool) -> str:
+        return "inf" if self.end > 0 else "-inf"
+
+    def json(self, digits: int) -> dict[str, Any]:
+        return {"kind": "infinite", "value": self.text(digits, False)}
+
+
+@dataclass(frozen=True)
+class Rewritten(Result):
+    """A value or a table in a chosen form."""
+
+    content: Value | Factor
+    form: Callable[[Value], Formula]
+    provisos: Sequence[str]
+
+    @property
+    def value(self) -> Expression:
+        import sympy
+
+        return self.content if isinstance(self.content, Factor) else _build(self.form(self.content), sympy)
+
+    def _text(self, cell: Cell, shorten: bool = False) -> str:
+        return "undefined" if isinstance(cell, Undefined) else Printer(shorten)(self.form(cell))
+
+    def text(self, digits: int, shorten: bool) -> str:
+        content = self.content
+        if isinstance(content, Factor):
+            body = columns([content.variables, *([*row, self._text(cell, shorten)] for row, cell in content.entries())])
+        else:
+            body = self._text(content, shorten)
+        return "\n".join([body, *_provided(self.provisos)])
+
+    def json(self, digits: int) -> dict[str, Any]:
+        content = self.content
+        if not isinstance(content, Factor):
+            return {"kind": "formula", "value": self._text(content), "provided": list(self.provisos)}
+        rows = [{"states": list(states), "value": self._text(cell)} for states, cell in content.entries()]
+        return {"kind": "table", "variables": list(content.variables), "rows": rows, "provided": list(self.provisos)}
