@@ -70,6 +70,8 @@ def test_save_never_picks_a_shipped_example_or_an_undone_file():
     for lines in (["load fuel_gauge"], ["P(A=1) = 0.5", "load gauge", "undo"]):
         with pytest.raises(symbpgm.Error, match="needs a file's name"):
             said(fresh(*lines), "save --force")
+        with pytest.raises(symbpgm.Error, match="exists"):
+            said(fresh(*lines), "save gauge")
 
 
 def test_other_formats_say_what_they_leave_out():

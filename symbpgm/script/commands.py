@@ -65,18 +65,22 @@ def save(session: Session, arguments: Arguments) -> Iterator[Output]:
         raise Error("the model is empty, so there is nothing to save")
     path, force = path if path.suffix else Path(f"{path}.spgm"), "--force" in arguments.options
     if is_script(path):
-        force = force or (os.path.isfile(path) and read_text(path).text == work_text(session.saved))
+        force = force or _holds_only_the_saved_work(session, path)
         session.writer.write(path, lambda target: write(target, text), force=force)
         session.saved, session.path = session.work, path
         if f"\n{AS_COMMENT}" in text:
-            yield Note(
-                "an answer that only an earlier model gives, and that is no number or table, is kept as a comment"
-            )
+            yield Note("an earlier model's answer that is no number, table or truth is kept only as a comment")
     else:
         yield from map(Note, session.writer.write(path, partial(formats.write, model.network), force=force))
         if left := [*model.names, *session.work.sheet]:
             yield Note(f"only a .spgm file holds names and questions, so {path} is without {listing(left)}")
     yield Note(f"saved {path}")
+
+
+def _holds_only_the_saved_work(session: Session, path: Path) -> bool:
+    """Whether this is the file that the work came from, with no comment or question that saving would drop."""
+    same = session.path and os.path.realpath(path) == os.path.realpath(session.path)
+    return bool(same) and os.path.isfile(path) and read_text(path).text == work_text(session.saved)
 
 
 def undo(session: Session, arguments: Arguments) -> Iterator[Output]:

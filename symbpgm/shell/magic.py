@@ -40,6 +40,7 @@ class _Magic:
         %%symbpgm NAME          the same for the model in the Python variable NAME, which gets the result
         a = %symbpgm P(A=1)     one line, whose last answer is the value
         """
+        self.session.ended = False  # `quit` ends only its cell
         try:
             if cell is None:
                 return self._line(line)
@@ -77,7 +78,6 @@ class _Magic:
     def _display(self, outputs: Iterable[Output]) -> bool:
         """Show each as it comes. Returns whether there was more to show than remarks."""
         shown, digits = False, self.session.digits
-        self.session.ended = False  # `quit` ends only its cell
         for output in outputs:
             match output:
                 case Note(message):
@@ -96,12 +96,11 @@ def _representations(output: Answered, digits: int) -> dict[str, str]:
     """Numbers and formulas as math, and tables as tables. An answer with a reason reads best as text."""
     answer, text = output.answer, output.text(digits, shorten=True)
     found = {"text/plain": text}
+    is_math = not isinstance(answer.outcome, Result) or hasattr(answer.value, "_repr_latex_")
     if isinstance(answer.outcome, Factor) and not answer.parameters:
         label = f'<p class="tex2jax_ignore mathjax_ignore">{html.escape(output.label)}</p>'
         found["text/html"] = label + table_html(answer.outcome)
-    elif len(text) < _LONGEST_MATH and (
-        not isinstance(answer.outcome, Result) or hasattr(answer.value, "_repr_latex_")
-    ):
+    elif is_math and len(text) < _LONGEST_MATH:
         from symbpgm.api.latex import answer_latex
 
         found["text/latex"] = f"$\\displaystyle {answer_latex(answer, digits, question=True)}$"
