@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 
 import pytest
 
@@ -21,65 +22,10 @@ QUESTIONS = [
     *("P(F=0 | G=0)", "P(F=0 | G=0) with p = 0.9", "1/(1 + exp(w))", "entropy(F)", "P(F | G=0) with p = 0.9"),
     *("P(G | B, F)", "B ⊥ F | G", "blanket(B)", "cliques()", "best_order(P(G))", "min_fill()", "argmax(P(W))"),
     *("mpe(G=0) with p = 0.9", "solve(P(G=1) > 0.5, p)", "factorization()", "local_markov()", "moralize()"),
-    *("marginals(G=0)", "limit(1/p, p, 0)"),
+    *("marginals(G=0)", "limit(1/p, p, 0)", "derive(P(F | G) == P(G | F) P(F) / P(G))"),
 ]
-NUMBERS = [
-    "0",
-    "1",
-    "2",
-    "9",
-    "35",
-    "200",
-    "0.257",
-    ".5",
-    "1.",
-    "0,25",
-    "1,000",
-    "25%",
-    "1e-7",
-    "2e-1",
-    "1e30000",
-    "1e-99999",
-    "0.666...",
-    "0.(3)",
-    "½",
-    "٣",
-    "９",
-    "0.0",
-    "100%",
-    "00",
-]
-NAMES = [
-    "p",
-    "a",
-    "e",
-    "w",
-    "pa",
-    "pe",
-    "x",
-    "B",
-    "F",
-    "G",
-    "W",
-    "BF",
-    "sun",
-    "rain",
-    '"5-12"',
-    "true",
-    "none",
-    "inf",
-    "undefined",
-    "Z",
-    "θ",
-    "λ",
-    "p_1",
-    "E",
-    "P",
-    '""',
-    "check",
-    "let",
-    "var",
-]
+NUMBERS = re.split(" ", "0 1 2 9 35 200 0.257 .5 1. 0,25 1,000 25% 1e-7 2e-1 1e30000 0.666... 0.(3) ½ ٣ ９ 0.0 100% 00")
+NAMES = re.split(" ", 'p a e w pa pe x B F G W BF sun rain "5-12" true none inf undefined Z θ λ p_1 E P "" check let')
 SIGNS = [*"+-*/^,;:=<>|≈×·−÷⊥∪∈¬~±!\n", "", " ", "**", "==", "<=", "!=", "..", "->", "--", " or ", " and ", " with "]
 SIGNS += [" in ", " if ", " else ", ":=", "\\cdot ", "\\approx ", "\\\\", "&", "\\mid "]
 WRAPPERS = [

@@ -8,6 +8,7 @@ from typing import Any
 
 from symbpgm.algebra.intervals import approximate
 from symbpgm.algebra.names import quoted
+from symbpgm.algebra.ring import monomials
 from symbpgm.algebra.transcendental import exp
 from symbpgm.algebra.values import ONE, Value, bounded, parameters_in, symbol
 from symbpgm.errors import Error, LimitError, listing
@@ -18,6 +19,8 @@ from symbpgm.language.unparse import unparse
 BITS = 256  # to which irrational numbers are compared
 MOST_WORK = 6_000_000  # products of machine words, roughly
 _FUNCTION = 40_000  # the work of exp or log, besides that which grows with its argument
+_STEP = 500  # of any operation
+_CANCELLING, _FACTORING = 100, 20_000  # for each term that a factor could have
 
 
 class Calculation(Arithmetic):
@@ -64,15 +67,17 @@ class Calculation(Arithmetic):
                 result = super().evaluate(node)
             case _:
                 result = super().evaluate(node)
-        self._spend(size(result) * (_words(result) if isinstance(node, Power) else 1))
+        self._spend(size(result) * (_words_below(result) if isinstance(node, Power) else 1))
         return bounded(result)
 
     def cellwise(self, a: Any, b: Any, operation: Callable[[Any, Any], Any]) -> Any:
-        self._spend(size(a) * size(b))
+        cancels = operation not in (operator.add, operator.sub, operator.mul) or _has_divisor(a) or _has_divisor(b)
+        self._spend(_STEP + size(a) * size(b) + (_CANCELLING * _spread(a, b) if cancels else 0))
         return operation(a, b)
 
     def _function(self, name: str, argument: Value) -> Value:
-        self._spend(_FUNCTION + size(argument) ** 2 * _words(argument) * 10)  # a logarithm factors its argument
+        factoring = _FACTORING * _spread(argument) if name.startswith("l") else 0  # a logarithm factors its argument
+        self._spend(_FUNCTION + size(argument) ** 2 * _words(argument) * 10 + factoring)
         if name == "sqrt" and not parameters_in(argument) and (number := approximate(argument, 2 * BITS)) > 0:
             square = number.numerator * number.denominator << 4 * BITS
             self.took_root |= number != argument or math.isqrt(square) ** 2 != square
@@ -85,11 +90,32 @@ class Calculation(Arithmetic):
             raise LimitError(f"this takes more arithmetic than the limit of {MOST_WORK:,} steps")
 
 
+def _has_divisor(value: Value) -> bool:
+    return not isinstance(value, Fraction) and not value.denominator.is_constant()
+
+
+def _spread(*values: Value) -> int:
+    """How many times more terms a factor of these could have than they do: p^200 - 1 has one with 200."""
+    degrees: dict[object, int] = {}
+    total = 0
+    for value in values:
+        for part in () if isinstance(value, Fraction) else (value.numerator, value.denominator):
+            total = max(total, int(part.total_degree()))
+            for generator, degree in zip(value.ring.generators, part.degrees(), strict=True):  # type: ignore[union-attr]
+                degrees[generator] = max(degrees.get(generator, 0), int(degree))
+    return monomials([degree for degree in degrees.values() if degree > 1], total)
+
+
 def _words(value: Value) -> int:
     """The machine words of a value's longest integer."""
     if isinstance(value, Fraction):
         return 1 + max(value.numerator.bit_length(), value.denominator.bit_length()) // 64
     return 1 + max(c.bit_length() for part in (value.numerator, value.denominator) for c in part.coeffs()) // 64
+
+
+def _words_below(value: Value) -> int:
+    """A power of a fraction is cancelled, and one of a whole number is not."""
+    return 1 + value.denominator.bit_length() // 64 if isinstance(value, Fraction) else _words(value)
 
 
 def size(value: Value) -> int:

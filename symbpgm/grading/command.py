@@ -15,7 +15,7 @@ from symbpgm.language.unparse import unparse
 from symbpgm.models.network import Network
 
 _STATED = re.compile(rf"(?:(?<=[)\]])\s|\s(?=to |exactly))\s*+({STATED})\s*+$")
-_MARKS = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[][(){}]|[<>!:=]=|[=≈,]|(?<!\w)with(?!\w)')
+_MARKS = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[][(){}]|[<>!:=]=|[=≈,|⊥⫫]|(?<!\w)with(?!\w)')
 
 
 class Checked(NamedTuple):
@@ -52,15 +52,16 @@ def run_check(command: Command, source: Source, network: Network, names: Mapping
 
 
 def _split(text: str) -> int | None:
-    """The first = or ≈ outside brackets that does not give a value to a name after `with`."""
-    depth, binding, bound = 0, False, False
+    """The first = or ≈ outside brackets that gives no value after `with`; the last one after a bare ⊥ or |."""
+    depth, binding, bound, independence, last = 0, False, False, False, None
     for found in _MARKS.finditer(text):
         mark = found[0]
         depth += (mark in "([{") - (mark in ")]}")
         if depth == 0 and (mark == "with" or (mark == "," and bound)):
             binding = bound = True
         elif depth == 0 and mark in ("=", "≈"):
-            if not binding:
+            if not binding and not independence:
                 return found.start()
-            binding = False
-    return None
+            binding, last = False, found.start() if independence else None
+        independence |= depth == 0 and mark in "|⊥⫫"
+    return last

@@ -25,7 +25,9 @@ class Match(NamedTuple):
     exact: bool
 
 
-def matches(typed: Cells, stages: Iterable[Mistakes], point: Point, precision: Precision) -> list[Match]:
+def matches(
+    typed: Cells, stages: Iterable[Mistakes], point: Point, precision: Precision, *, close: bool
+) -> list[Match]:
     """The likeliest first: named methods before slips, then those that give the very value, then by kind."""
     given = [(i, cell) for i, cell in enumerate(typed) if cell is not None]
     if not given:
@@ -33,13 +35,16 @@ def matches(typed: Cells, stages: Iterable[Mistakes], point: Point, precision: P
     position, lead = max(given, key=lambda pair: pair[1].digits)
     found, rivals = [], Counter[Kind]()
     for mistakes in stages:
-        near = None if lead.number is None else _near(lead, position, mistakes, point, precision, rivals)
+        if lead.number is None:
+            near = mistakes.alike(position, lead.value, point)
+        else:
+            near = _near(lead, position, mistakes, point, precision, rivals)
         for mistake in mistakes.at(point, near):
             values = cells_of(mistake.value)
             pairs = [(cell, value) for i, cell in given if not isinstance(value := values[i], Undefined)]
             if len(pairs) == len(given) and all(DEFAULT.accepts(*pair) or precision.accepts(*pair) for pair in pairs):
-                found.append(Match(mistake, all(cell.value == value for cell, value in pairs)))
-    kept = [match for match in found if _is_telling(match, lead, rivals[match.mistake.kind])]
+                found.append(Match(mistake, all(cell.equals(value) for cell, value in pairs)))
+    kept = [match for match in found if _is_telling(match, lead, rivals[match.mistake.kind], close)]
     return sorted(kept, key=lambda match: (match.mistake.kind.is_slip, not match.exact, _RANK[match.mistake.kind]))
 
 
@@ -61,13 +66,14 @@ def _near(
     return near
 
 
-def _is_telling(match: Match, answer: Numeral, rivals: int) -> bool:
+def _is_telling(match: Match, answer: Numeral, rivals: int, close: bool) -> bool:
     """Whether the answer has enough digits for a match by chance to be rare."""
     kind = match.mistake.kind
     if answer.number is None or (rivals <= FEW and not kind.is_slip):
         return True
     digits = _digits_that_agree(answer, match)
-    return digits >= 3 - match.exact and (rivals <= 2 or 9 * 10 ** min(digits - 1, 20) >= ODDS * rivals)
+    least = 3 + match.exact if close else 3 - match.exact  # a short answer that is close is likelier cut short
+    return digits >= least and (rivals <= 2 or 9 * 10 ** min(digits - 1, 20) >= ODDS * rivals)
 
 
 def _digits_that_agree(answer: Numeral, match: Match) -> int:

@@ -1,9 +1,10 @@
 """Closed forms that are evaluated for many variants."""
 
 import math
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from flint import fmpq, fmpz_mat
@@ -11,7 +12,7 @@ from flint import fmpq, fmpz_mat
 from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.ring import Kind
 from symbpgm.algebra.substitution import substitute
-from symbpgm.algebra.values import Cell, Undefined, Value, parts, ring_for
+from symbpgm.algebra.values import Cell, Undefined, Value, parameters_in, parts, ring_for
 from symbpgm.errors import Error
 from symbpgm.grading.mistakes import Mistake
 from symbpgm.grading.numerals import number_of
@@ -51,13 +52,16 @@ class Forms:
             fmpz_mat([[row.get(monomial, 0) for monomial in monomials] for row in rows]),
         )
 
-    def fractions(self, point: Point) -> list[fmpq | None] | None:
-        """Each exactly, or None where it divides by zero. None for all, if some would not be fractions."""
+    def fractions(self, point: Point, *, probing: bool = False) -> list[fmpq | None] | None:
+        """Each exactly, or None where it divides by zero. None for all, if some would not be fractions.
+
+        With `probing`, a parameter that the point leaves open takes an arbitrary value.
+        """
         if (matrix := self._matrix if point else None) is None:
             return None
         powers = []
         for name, degree in matrix.degrees:
-            if not isinstance(value := point.get(name), Fraction):
+            if not isinstance(value := point.get(name, _probe(name) if probing else None), Fraction):
                 return None
             above, below = value.numerator, value.denominator
             powers.append([above**d * below ** (degree - d) for d in range(degree + 1)])
@@ -73,9 +77,14 @@ class Forms:
         return [cell if isinstance(cell, Undefined) else substitute(cell, point) for cell in self.cells]
 
     def numbers(self, point: Point) -> list[fmpq | None]:
-        """Each exactly, or nearly so if it is irrational; None for one that is not a number."""
-        quick = self.fractions(point)
+        """For screening: each nearly so if it is irrational, and a formula as None or at an arbitrary point."""
+        quick = self.fractions(point, probing=True)
         return [_number(cell, point) for cell in self.cells] if quick is None else quick
+
+
+@cache
+def _probe(name: str) -> Fraction:
+    return Fraction(zlib.crc32(name.encode()) % 10_006 + 1, 10_007)
 
 
 def _number(cell: Cell, point: Point) -> fmpq | None:
@@ -104,6 +113,14 @@ class Mistakes:
     def numbers(self, cell: int, point: Point) -> list[fmpq | None]:
         """What each method gives for one cell of the answer."""
         return self.columns[cell].numbers(point) if self.all else []
+
+    def alike(self, cell: int, value: Cell, point: Point) -> Sequence[Mistake]:
+        """The methods that may give this very value for one cell of the answer."""
+        numbers = self.columns[cell].fractions(point, probing=True) if self.all else None
+        if numbers is None or isinstance(value, Undefined):
+            return self.all
+        wanted = _number(value, {name: _probe(name) for name in parameters_in(value)})
+        return [each for each, number in zip(self.all, numbers, strict=True) if wanted is None or number == wanted]
 
     def at(self, point: Point, chosen: Sequence[Mistake] | None = None) -> Iterator[Mistake]:
         """Those that can be carried out with these values."""

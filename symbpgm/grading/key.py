@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.tensor import array_of
 from symbpgm.algebra.values import Cell, Value
-from symbpgm.errors import DivisionByZero, Error, located
-from symbpgm.grading.forms import Mistakes, Point, as_fmpq, cells_of
+from symbpgm.errors import Error, located
+from symbpgm.grading.forms import Mistakes, Point, cells_of
 from symbpgm.grading.judges import judge_for
 from symbpgm.grading.judges.base import Judge
 from symbpgm.grading.mistakes import Mistake
 from symbpgm.grading.notation import plain_text
 from symbpgm.grading.precision import DEFAULT, Precision
-from symbpgm.grading.reading import answer_limits
+from symbpgm.grading.reading import answer_limits, unreadable
 from symbpgm.grading.search import Search, percent
 from symbpgm.grading.verdict import Status, Verdict
 from symbpgm.language.evaluator import NOTHING, Closure
 from symbpgm.language.results import Outcome
-
-_LONGEST_MESSAGE = 400
-_ADVICE = re.compile(r"; raise it with .*")  # a student cannot raise a limit
 
 
 class Key:
@@ -80,13 +75,7 @@ class Key:
         named, truth = self._named, self.truth
         if not named.all or not isinstance(truth, Value | Factor):
             return ()
-        numbers, first = named.columns[0].fractions(self.point), cells_of(truth)[0]
-        near = None
-        if numbers is not None and isinstance(first, Fraction):
-            wanted = as_fmpq(first)
-            near = [mistake for mistake, number in zip(named.all, numbers, strict=True) if number == wanted]
-            if truth is first:
-                return tuple(mistake._replace(value=first) for mistake in near)
+        near = named.alike(0, cells_of(truth)[0], self.point)
         return tuple(mistake for mistake in named.at(self.point, near) if mistake.value == truth)
 
     @property
@@ -138,13 +127,3 @@ def _like(general: Value | Factor, cells: Sequence[Cell]) -> Value | Factor:
     if isinstance(general, Factor):
         return Factor.of(general.states, (general.variables, array_of(cells, general.shape)))
     return cells[0]  # type: ignore[return-value]
-
-
-def unreadable(error: Error) -> Verdict:
-    message = _ADVICE.sub("; write it more simply", error.message)
-    if isinstance(error, DivisionByZero):
-        message += "; check the denominators"
-    elif ";" not in message:
-        message += "; write it more simply" if "limit" in message else ""
-    message = "".join(character if character.isprintable() else " " for character in message[:_LONGEST_MESSAGE])
-    return Verdict(Status.UNREADABLE, message)

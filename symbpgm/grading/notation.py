@@ -7,7 +7,7 @@ from symbpgm.errors import Error, LimitError
 from symbpgm.grading.latex import from_latex
 
 MOST_CHARACTERS = 65_000  # two numbers at the limit of bits fit
-MOST_WORDS = 4_000
+MOST_WORDS = 2_000
 MOST_LINKS = 20
 _SIGNS = str.maketrans(
     {
@@ -58,7 +58,7 @@ def plain_text(text: str) -> str:
         text = text.translate({ord(character): _plain(character) for character in set(text)})
     if _LATEX.search(text):
         text = from_latex(text)
-    text = re.sub(r"[ \t]+", " ", text).strip()
+    text = re.sub(r"\s+", lambda space: "\n" if "\n" in space[0] else " ", text).strip()
     if text.endswith(".") and (not text.endswith("..") or text.endswith("....")):
         text = text[:-1].rstrip()
     return text[found.end() :] if (found := _PREAMBLE.match(text)) else text

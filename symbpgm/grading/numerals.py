@@ -10,6 +10,7 @@ from fractions import Fraction
 from symbpgm.algebra.intervals import approximate
 from symbpgm.algebra.substitution import substitute
 from symbpgm.algebra.values import Value, parameters_in
+from symbpgm.errors import LimitError
 from symbpgm.grading.calculation import BITS, Calculation
 from symbpgm.grading.reading import CONTINUED, shortened
 from symbpgm.language.nodes import Call, Name, Node, Number, Power, Product, Signed, unbracketed, walk
@@ -36,6 +37,12 @@ class Numeral:
     def is_bare(self) -> bool:
         """Whether it is just 0 or 1."""
         return self.place == 1 and self.value in (0, 1)
+
+    def equals(self, other: Value) -> bool:
+        try:
+            return self.value == other
+        except LimitError:  # exponentials too unlike to be put in one ring
+            return False
 
     def at(self, values: Mapping[str, Value]) -> Numeral:
         """With values for parameters."""

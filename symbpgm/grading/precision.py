@@ -56,10 +56,10 @@ class Precision:
     def accepts(self, answer: Numeral, truth: Value) -> bool:
         x, t = answer.number, number_of(truth)
         if x is None or t is None:
-            return answer.value == truth
+            return answer.equals(truth)
         gap = abs(x - t)
         if answer.took_root or x is not answer.value or t is not truth:  # irrational, so nearness is tested first
-            if gap * 2 ** (BITS - 8) <= abs(t) and (answer.took_root or answer.value == truth):
+            if gap * 2 ** (BITS - 8) <= abs(t) and (answer.took_root or answer.equals(truth)):
                 return True
         elif not gap:
             return True

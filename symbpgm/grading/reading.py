@@ -7,24 +7,39 @@ from functools import cache
 from itertools import islice
 
 from symbpgm.algebra.names import spelled_out
-from symbpgm.errors import Error, LimitError
+from symbpgm.errors import DivisionByZero, Error, LimitError
 from symbpgm.grading.notation import MOST_WORDS
+from symbpgm.grading.verdict import Status, Verdict
 from symbpgm.language.arithmetic import ELEMENTARY
 from symbpgm.language.lexer import Token, tokens
 from symbpgm.language.nodes import PROBABILITY, Name, Node, Not, Number, Power, Question, Set, Signed
 from symbpgm.language.parser import parse_tokens
 from symbpgm.limits import limits, require_within
 
-LIMITS = {"depth": 50, "bits": 100_000, "degree": 200, "terms": 5_000, "statements": 20_000, "states": 20_000}
+LIMITS = {"depth": 50, "bits": 100_000, "degree": 200, "terms": 5_000, "statements": MOST_WORDS, "states": MOST_WORDS}
 CONTINUED = "..."  # ends the text of a Number such as 0.666...
 _LONGEST_PRODUCT = 40  # characters of a name that may be split
 _SUBSCRIPT = re.compile(r"\w\s*+\[(?![0-9,. ]*+\])")
 _EXPONENT = re.compile(r"([eE])[+-]?[0-9]+")
+_FOR_AUTHORS = re.compile(r"double quotes|a comment|`==`|UTF-8|`(?:let|factor) |use a parameter")
 _SHOWN = 200  # characters
 
 
 def answer_limits() -> AbstractContextManager[None]:
     return limits(**LIMITS)
+
+
+def unreadable(error: Error) -> Verdict:
+    """The language's mends are for authors, so some give way to ones that a student can follow."""
+    cause, _, mend = error.message.partition("; ")
+    if isinstance(error, DivisionByZero):
+        mend = "check the denominators"
+    elif isinstance(error, LimitError):
+        mend = "write the answer more simply"
+    elif not mend or _FOR_AUTHORS.search(mend):
+        mend = "mend that, and write only the answer"
+    message = f"{shortened(cause)}; {shortened(mend)}"
+    return Verdict(Status.UNREADABLE, "".join(character if character.isprintable() else " " for character in message))
 
 
 def shortened(text: str) -> str:
@@ -53,7 +68,13 @@ def parse_answer(text: str, symbols: Collection[str] = ()) -> Node:
 
 def parse_items(text: str, symbols: Collection[str] = ()) -> Node:
     """A list or some rows, whose outer brackets may be left out."""
-    node = parse_answer(f"{{{text}}}", symbols)
+    try:
+        node = parse_answer(f"{{{text}}}", symbols)
+    except LimitError:
+        raise
+    except Error:
+        tokens(text)  # a bracket that does not match is told of without the added ones
+        raise
     return node.items[0] if isinstance(node, Set) and len(node.items) == 1 else node
 
 

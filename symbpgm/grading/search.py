@@ -110,10 +110,11 @@ class Search:
 
     @cached_property
     def named(self) -> Mistakes:
-        """The methods that teachers know by name. Some may give the truth."""
+        """The methods that teachers know by name. Some may give the truth, but a true independence is no mistake."""
         if not isinstance(truth := self.truth, Value | Factor):
             return Mistakes([])
         found, node = self._run(NAMED), self._node
+        found = [each for each in found if each.kind is not Kind.ASSUMED_INDEPENDENCE or each.value != truth]
         if self._is_probability:
             found.append(Mistake(Kind.COMPLEMENT, "the probability that it does not happen", 1 - truth))
         if isinstance(node, Call) and node.name in _INFORMATION:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -44,11 +44,16 @@ class Verdict:
 
     status: Status
     shown: str  # how the answer was read, or why it was not; it does not depend on the truth
-    comparison: str = ""  # how it stands to the truth
+    compared: str | Callable[[], str] = field(default="", compare=False)  # wording it can cost more than judging
     diagnoses: tuple[Diagnosis, ...] = ()
     value: Any = None  # what it was read as
     blank: bool = False
-    advice: str = ""  # on an answer that is not correct, which a student may see
+    advice: str = ""  # on the answer, which a student may see
+
+    @property
+    def comparison(self) -> str:
+        """How the answer stands to the truth."""
+        return self.compared if isinstance(self.compared, str) else self.compared()
 
     @property
     def message(self) -> str:
@@ -57,7 +62,7 @@ class Verdict:
     def for_student(self) -> Verdict:
         """Beside a diagnosis that gives the truth away, any other names a method with the same effect, so all go."""
         secret = any(diagnosis.kind.gives_away for diagnosis in self.diagnoses)
-        return replace(self, comparison="", diagnoses=() if secret else self.diagnoses)
+        return replace(self, compared="", diagnoses=() if secret else self.diagnoses)
 
     def json(self) -> dict[str, Any]:
         diagnoses = [{"kind": str(each.kind), "message": each.message} for each in self.diagnoses]

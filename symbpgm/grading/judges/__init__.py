@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from symbpgm.algebra.factor import Factor
@@ -15,16 +16,16 @@ from symbpgm.language.unparse import unparse
 if TYPE_CHECKING:
     from symbpgm.grading.key import Key
 
+_OTHERS = ("choices", "sets", "solutions", "statements", "derivations")  # each is imported only if it is reached
+
 
 def judge_for(key: Key) -> Judge[Any]:
     if isinstance(key.truth, Value):
         return NumberJudge(key)
     if isinstance(key.truth, Factor):
         return TableJudge(key)
-    from symbpgm.grading.judges import choices, sets, solutions, statements
-
-    for module in (choices, sets, solutions, statements):
-        for judge in module.JUDGES:
+    for module in _OTHERS:
+        for judge in importlib.import_module(f"{__name__}.{module}").JUDGES:
             if judge.fits(key):
                 return judge(key)  # type: ignore[no-any-return]
     asked = key.asked

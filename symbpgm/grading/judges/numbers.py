@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
 
 from symbpgm.algebra.decimals import places
 from symbpgm.algebra.ring import Kind
@@ -31,6 +33,14 @@ _COUNTS = ("free_parameters", "joint_parameters")  # 1024 for 1023 is within 0.1
 _BRACKETS = str.maketrans("[]{}", "()()")
 _TIMES = re.compile(r"(?<=[0-9)%]) ?[xX] ?(?=[0-9(.])")
 _TRIES = 12  # points at which two formulas are compared for an example
+
+
+class _Example(NamedTuple):
+    """Values of the parameters at which an answer is wrong."""
+
+    point: Mapping[str, Fraction]
+    given: Value
+    right: Value
 
 
 class Quantitative(Judge[Typed]):
@@ -58,7 +68,7 @@ class Quantitative(Judge[Typed]):
         status, key = worst(statuses), self.key
         if status is Status.CORRECT:
             return status, ()
-        found = matches(typed, key.stages(), key.point, key.precision)
+        found = matches(typed, key.stages(), key.point, key.precision, close=status is Status.CLOSE)
         diagnoses = tuple(Diagnosis(match.mistake.kind, match.mistake.message) for match in found)
         return Status.WRONG if any(match.exact for match in found) else status, diagnoses
 
@@ -77,9 +87,8 @@ class Quantitative(Judge[Typed]):
 
 def status_of(answer: Numeral, truth: Value, precision: Precision) -> Status:
     """Before the wrong methods are tried."""
-    with suppress(LimitError):  # exponentials too unlike to be compared are not equal
-        if precision.accepts(answer, truth):
-            return Status.CORRECT
+    if precision.accepts(answer, truth):
+        return Status.CORRECT
     return Status.CLOSE if is_close(answer, truth) else Status.WRONG
 
 
@@ -103,18 +112,17 @@ class NumberJudge(Quantitative[Sequence[Numeral]]):
         statuses = [status_of(link, truth, EXACT if counted else precision) for link in chain]
         if counted:
             statuses = [Status.WRONG if status is Status.CLOSE else status for status in statuses]
-        best = min(range(len(chain)), key=lambda i: (statuses[i].rank, chain[i].rounded, -chain[i].digits))
+        best = min(range(len(chain)), key=lambda i: (statuses[i].rank, chain[i].place or 0))
         answer = chain[best]
         status, diagnoses = self.graded([statuses[best]], [answer])
-        advice, comparison = self.advice(status), _comparison(answer, truth, status)
-        if status is Status.WRONG and (parameters_in(truth) or answer.number is None):
-            advice, values = self._counterexample(answer, truth)
-            comparison = values + comparison
-        shown, comparison = " = ".join(link.text for link in chain), comparison + self.unsearched(status, diagnoses)
-        return Verdict(status, f"read as {shown}", comparison, diagnoses, answer.value, advice=advice)
+        formula = status is Status.WRONG and (answer.number is None or bool(parameters_in(truth)))
+        example = self._counterexample(answer, truth) if formula else None
+        advice = f"it is wrong at {shortened(point_text(example.point))}" if example else self.advice(status)
+        compared = partial(_comparison, answer, truth, status, example, self.unsearched(status, diagnoses))
+        shown = " = ".join(link.text for link in chain)
+        return Verdict(status, f"read as {shown}", compared, diagnoses, answer.value, advice=advice)
 
-    def _counterexample(self, answer: Numeral, truth: Value) -> tuple[str, str]:
-        """Where two formulas differ, for anyone; and their values there, for the instructor."""
+    def _counterexample(self, answer: Numeral, truth: Value) -> _Example | None:
         names = list(dict.fromkeys([*parameters_in(truth), *parameters_in(answer.value)]))
         for point in sample_points(names, self.network.ranges, _TRIES):
             with suppress(Error):
@@ -122,9 +130,8 @@ class NumberJudge(Quantitative[Sequence[Numeral]]):
                 with answer_limits():
                     given = substitute(answer.value, point)
                 if number_of(given) != number_of(right):
-                    sides = (shortened(exact_text(value, shorten=True)) for value in (given, right))
-                    return f"it is wrong at {shortened(point_text(point))}", "there it is {}, not {}; ".format(*sides)
-        return "", ""
+                    return _Example(point, given, right)
+        return None
 
 
 def require_agreement(chain: Sequence[Numeral]) -> None:
@@ -145,9 +152,11 @@ def _rounds(link: Numeral, other: Numeral) -> bool:
     return 2 * abs(x - t) <= place or (link.digits >= 2 and begins(x, place, t))
 
 
-def _comparison(answer: Numeral, truth: Value, status: Status) -> str:
+def _comparison(answer: Numeral, truth: Value, status: Status, example: _Example | None, note: str) -> str:
     if status is not Status.CORRECT:
-        return f"the answer is {shortened(number_text(truth, shorten=True))}"
+        sides = [shortened(exact_text(value, shorten=True)) for value in example[1:]] if example else []
+        there = "there it is {}, not {}; ".format(*sides) if sides else ""
+        return f"{there}the answer is {shortened(number_text(truth, shorten=True))}{note}"
     x, t, place, exact = answer.number, number_of(truth), answer.place, shortened(exact_text(truth, shorten=True))
     if x is None or t is None or x == t:
         return "that is exact" if exact == answer.text else f"that is exactly {exact}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from symbpgm.algebra.line import Piece
@@ -81,9 +82,10 @@ class SolutionJudge(Quantitative[Sequence[Span]]):
             return [] if _NOTHING.fullmatch(text) else [Span()]
         calculation = self.calculation(text)
         parts = _UNION.split(self.arithmetic(text.replace("∞", "inf").replace("≈", "=")))
-        spans = [span for part in parts for span in self._spans(part.strip().rstrip(","), calculation)]
+        found = (span for part in parts for span in self._spans(part.strip().rstrip(","), calculation))
+        spans = list(islice(found, MOST_PIECES + 1))
         if len(spans) > MOST_PIECES:
-            raise LimitError(f"this has {len(spans):,} parts, past the limit of {MOST_PIECES}")
+            raise LimitError(f"this has more parts than the limit of {MOST_PIECES}")
         return spans
 
     def _spans(self, text: str, calculation: Calculation) -> Iterator[Span]:
