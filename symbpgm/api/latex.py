@@ -1,18 +1,20 @@
 """Answers as LaTeX."""
 
+import contextlib
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from symbpgm.algebra.closed_form import closed_form
 from symbpgm.algebra.decimals import DIGITS
 from symbpgm.algebra.factor import Factor
-from symbpgm.algebra.formula import Decimal, Formula
+from symbpgm.algebra.formula import Decimal, Formula, Symbol
 from symbpgm.algebra.tables import decimal_of
 from symbpgm.algebra.values import Cell, Undefined
 from symbpgm.api.answer import Answer
-from symbpgm.explain.notation import Word, enclosed, related, variables
-from symbpgm.explain.numbers import UNDEFINED_WORD
-from symbpgm.explain.outcomes import value_formula
+from symbpgm.errors import Error
+from symbpgm.explain.notation import Listed, Word, enclosed, related, variables
+from symbpgm.explain.numbers import UNDEFINED_WORD, Style
+from symbpgm.explain.outcomes import defaults_in, value_formula
 from symbpgm.explain.written import Written
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.results import Result
@@ -32,8 +34,13 @@ def answer_latex(answer: Answer, digits: int = DIGITS, *, question: bool = False
         text = (_math(asked) + r"\colon\quad ") * question + _result(outcome, digits)
     else:
         text = _math(related(enclosed(asked), "=", _exact(outcome, digits)) if question else _exact(outcome, digits))
-    provided = Word("provided " + " and ".join(answer.provisos))
-    return rf"{text} \qquad {_math(provided)}" if answer.provisos else text
+    if answer.provisos:
+        text += r" \qquad " + _math(Word("provided " + " and ".join(answer.provisos)))
+    if point := defaults_in(outcome, closure.network):
+        with contextlib.suppress(Error):  # it may have no value there
+            values = Listed(tuple(related(Symbol(name), "=", Style()(value)) for name, value in point.items()))
+            text += rf" \qquad \text{{at }} {_math(values)}\colon\quad {answer_latex(answer.subs(point), digits)}"
+    return text
 
 
 def _exact(value: Cell, digits: int) -> Formula:

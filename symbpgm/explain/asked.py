@@ -55,7 +55,9 @@ class Asked:
 
     def weight(self, ranging: Sequence[str], conditions: Sequence[Condition] = ()) -> Formula:
         """The probability of these together with the evidence, or their total weight."""
-        free = variables(variable for variable in ranging if variable not in self.query.intervened)
+        free = variables(
+            variable for variable in ranging if variable not in self.query.given or variable in self.observed
+        )
         items = (*abridged(free, most=12), *formulas([*conditions, *self.evidence]))
         if self.is_normalised:
             return Probability(items, formulas(self.doing))

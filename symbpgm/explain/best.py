@@ -55,7 +55,7 @@ def _by_elimination(asked: Asked) -> tuple[list[Block], list[Stage], Best]:
     work, targets = asked.work, asked.query.targets
     work.methods.append(Method.ELIMINATION)
     setting = Setting(asked, [*asked.event, *asked.evidence], targets)
-    query, order = Query(targets, evidence=setting.event), work.options.order or ()
+    query, order = Query(targets, evidence=setting.event), work.options.order or chains.path_of(setting.problem)
     try:
         found = best(setting.network, query, order=order, keep=len(setting.problem.sizes) <= work.room.steps)
     except Undecided:  # the parameters decide the winner, but not every cell on the way
@@ -68,19 +68,23 @@ def _by_elimination(asked: Asked) -> tuple[list[Block], list[Stage], Best]:
     work.eliminations.append(lambda: eliminations(plan, problem.tensors, again().tables, setting.states))
     terms, tables = setting.terms(problem), dict(enumerate(found.tables))
     *stages, end = stages_of(
-        plan, terms, tables, setting.states, lambda i, _: Symbol("") if i == last else work.fresh("m", "tau", "g")
+        plan, terms, tables, setting.states, lambda i, _: Symbol("") if i == last else work.fresh("m", "τ", "g")
     )
     goal = summed(targets, asked.weight(targets, asked.event), "max")
     end = replace(end, result=Term(goal, (), constant(found.weight)))
-    viterbi = " Along a chain this is the Viterbi algorithm." * (len(chains.path_of(problem)) > 2)
+    path = chains.path_of(problem)
+    along = len(path) > 2 and list(order) == path and all(stage.operator == "max" for stage in stages)
+    viterbi = " From the start of a chain to its end, this is the Viterbi algorithm." * along
     first = " The other variables are summed out first." * any(stage.operator == "Σ" for stage in stages)
     text = "Dividing by a constant moves no maximum, so the weights need not be normalised."
     pushed: list[Block] = [
         paragraph(asked.weight_defined, text, first, " Each maximum moves inward as a sum would.", viterbi)
     ]
     pushed += [equation(goal, nested([*stages, end]))] if len(stages) <= _COMPARED else []
-    blocks = [*setting.sections(problem), Section("Push the maxima inward", pushed), *steps(work, terms, stages)]
-    return [*blocks, Section("The largest weight", worked(work, end))], [*stages, end], found
+    sections = steps(work, terms, stages)
+    if len(end.inputs) > 1 or len(stages) > work.room.steps or not found.tables:
+        sections.append(Section("The largest weight", worked(work, end)))
+    return [*setting.sections(problem), Section("Push the maxima inward", pushed), *sections], [*stages, end], found
 
 
 def _by_messages(asked: Asked) -> tuple[list[Block], list[Stage], Best]:
@@ -148,7 +152,7 @@ def _probability(asked: Asked, found: Best) -> list[Block]:
     setting = Setting(asked, asked.evidence, ())
     total = partition(setting.network, setting.event)
     largest = summed(query.targets, asked.formula, "max")
-    text = "The same steps with sums in the place of maxima give the normaliser:"
+    text = "The largest weight is divided by the total, which the same steps give with sums in the place of maxima:"
     return [
         paragraph(text),
         equation(asked.weight(()), style(total)),

@@ -7,6 +7,7 @@ from symbpgm.algebra.formula import Formula
 from symbpgm.algebra.values import Cell
 from symbpgm.explain.document import Block, equation, paragraph
 from symbpgm.explain.notation import enclosed
+from symbpgm.explain.outcomes import chain
 from symbpgm.explain.terms import Row, rows_of, tabulated
 from symbpgm.explain.work import Work
 from symbpgm.language.nodes import Node
@@ -33,7 +34,7 @@ def finished(
     if not work.shows(len(outcome)):
         return [*blocks, paragraph("The table of ", left, f" has {len(outcome):,} cells, which are not shown here.")]
     rows = list(rows_of(outcome.states, outcome.variables))
-    values = [style(cell(work, node, row)) for row in rows]
+    values = [chain(cell(work, node, row), style) for row in rows]
     return [
         *blocks,
         tabulated(outcome.variables, rows, ("", list(map(numbers, rows)) if numbers else values), (left, values)),

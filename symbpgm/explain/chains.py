@@ -56,7 +56,7 @@ def weight(setting: Setting, conditions: Sequence[Condition]) -> tuple[list[Bloc
         raise Unfit("the forward algorithm needs a chain of hidden variables, and a question about at most one of them")
     meet = path.index(keep[0]) if keep else len(path) - 1
     plan, back = _plan(problem, path, meet, bool(keep)), len(path) - 1 - meet
-    times, alpha, beta = times_of(path) or range(1, len(path) + 1), work.letter("alpha", "a"), work.letter("beta", "b")
+    times, alpha, beta = times_of(path) or range(1, len(path) + 1), work.letter("α", "a"), work.letter("β", "b")
     names = [f"{alpha}{t}" for t in times[: meet + 1]] + [f"{beta}{t}" for t in reversed(times[meet:-1])] + [""]
     passes = _shown(work, range(meet + 1)), _shown(work, range(meet + 1, meet + 1 + back))
     wanted = {j for shown in passes for i in shown for j in (i - 1, i)} | {len(plan.steps) - 1}
@@ -70,13 +70,15 @@ def weight(setting: Setting, conditions: Sequence[Condition]) -> tuple[list[Bloc
         ("The forward message ", at_t[0], " gathers all the tables up to step ", Symbol("t"), ". Each step predicts, "),
         "by summing over the state before, and then weighs in that step's evidence, if there is any.",
     )
-    blocks = [*setting.sections(problem), Section("The forward pass", _pass(work, forward, stages, passes[0]))]
+    ahead = _pass(work, forward, stages, passes[0])
+    blocks = [*setting.sections(problem), Section("The forward pass", ahead)]
+    ending = [*[paragraph(setting.asked.weight_defined)] * (not setting.asked.is_normalised), *worked(work, end)]
     if back:
         backward = "The backward message ", at_t[1], " is the likelihood of the evidence after step ", Symbol("t"), "."
-        blocks.append(Section("The backward pass", _pass(work, backward, stages, passes[1])))
-    title = "Where the passes meet" if back else "The last message"
-    start = [] if setting.asked.is_normalised else [paragraph(setting.asked.weight_defined)]
-    return [*blocks, Section(title, [*start, *worked(work, end)])], end.result
+        blocks += [Section("The backward pass", _pass(work, backward, stages, passes[1]))]
+        return [*blocks, Section("Where the passes meet", ending)], end.result
+    ahead += [paragraph("The last message holds all the evidence:"), *ending]
+    return blocks, end.result
 
 
 def _plan(problem: Problem, path: Sequence[str], meet: int, keep: bool) -> Plan:

@@ -11,8 +11,8 @@ from symbpgm.explain.asked import Asked, Condition, divided
 from symbpgm.explain.document import Beside, Block, Figure, Section, Table, equation, listed, paragraph
 from symbpgm.explain.notation import Listed, abridged, summed, variables
 from symbpgm.explain.setting import Setting
-from symbpgm.explain.stages import Stage, eliminations, in_pieces, kept, nested, stages_of, summary, worked
-from symbpgm.explain.terms import ONE, Term, product, size_of
+from symbpgm.explain.stages import Stage, eliminations, kept, nested, stages_of, summary, worked
+from symbpgm.explain.terms import ONE, Term, reduction, size_of
 from symbpgm.explain.work import Work
 from symbpgm.graphs import graph
 from symbpgm.graphs.picture import picture_of
@@ -62,7 +62,7 @@ def normalised(asked: Asked, joint: Term, chosen: dict[str, str]) -> list[Block]
         return []
     gone = tuple(variable for variable in joint.scope if variable not in query.given)
     below = Term(asked.weight(query.given), query.given, None if table is None else table.sum_out(*gone))
-    name = "The probability of what is given" if asked.is_normalised else "The normaliser"
+    name = "The probability of the evidence" if asked.is_normalised else "The normaliser"
     total = [
         paragraph(name, " is the sum over ", listed(variables(gone)), ":"),
         *worked(work, Stage([joint], gone, below)),
@@ -87,17 +87,25 @@ def weight(setting: Setting, conditions: Sequence[Condition]) -> tuple[list[Bloc
     tables = kept(run(plan, problem.tensors), {*wanted, last}) if work.numeric else {}
     work.eliminations.append(lambda: eliminations(plan, problem.tensors, run(plan, problem.tensors), setting.states))
     *stages, end = stages_of(
-        plan, terms, tables, setting.states, lambda i, _: Symbol("") if i == last else work.fresh("tau", "g", "h")
+        plan, terms, tables, setting.states, lambda i, _: Symbol("") if i == last else work.fresh("τ", "g", "h")
     )
     end = replace(end, result=replace(end.result, formula=asked.weight(end.result.scope, conditions)))
     blocks = setting.sections(problem)
     if absorbed := setting.absorption(problem):
         blocks.append(Section("Absorb the evidence", [*absorbed, *redrawn(work, terms)]))
     blocks += _pushed(setting, terms, [*stages, end]) + _unused(work, [v for v in order if v not in first])
-    blocks += steps(work, terms, stages)
-    title = "Multiply what is left" if sum(term.formula != ONE for term in end.inputs) > 1 else "What is left"
-    start = [paragraph(asked.weight_defined)] if not stages and not asked.is_normalised else []
-    return [*blocks, Section(title, [*start, *in_pieces(end), *worked(work, end)])], end.result
+    sections = steps(work, terms, stages)
+    ending = [
+        *[paragraph(asked.weight_defined)] * (not stages and not asked.is_normalised),
+        *worked(work, end),
+    ]
+    if sections and sum(term.formula != ONE for term in end.inputs) < 2:
+        sections[-1] = Section(
+            sections[-1].title, [*sections[-1].blocks, paragraph("Nothing else is left, so:"), *ending]
+        )
+    else:
+        sections.append(Section("Multiply what is left", ending))
+    return [*blocks, *sections], end.result
 
 
 def _pushed(setting: Setting, terms: Sequence[Term], stages: Sequence[Stage]) -> list[Block]:
@@ -105,10 +113,13 @@ def _pushed(setting: Setting, terms: Sequence[Term], stages: Sequence[Stage]) ->
     if not stages[:-1]:
         return []
     states, asked = setting.states, setting.asked
-    flat = summed(order[::-1], product([term.formula for term in dict.fromkeys(terms)]))
+    flat = summed(
+        sorted(order, key=list(states).index) if len(order) <= _NESTED else order,
+        reduction(list(dict.fromkeys(terms)), ()),
+    )
     pushed = [nested(stages)] if len(stages) <= _NESTED else []
     largest = max(size_of(states, stage.scope) for stage in stages)
-    sequence = Listed(abridged(variables(order), most=40))
+    sequence = Listed(abridged(variables(order), most=_NESTED * 2))
     if order[1:]:
         text = (
             "The variables are summed out in the order ",
@@ -132,18 +143,18 @@ def _unused(work: Work, names: Sequence[str]) -> list[Block]:
     return [paragraph("Of the order that was given, ", listed(variables(names)), why)] if names else []
 
 
-def steps(work: Work, terms: Sequence[Term], stages: Sequence[Stage]) -> list[Block]:
+def steps(work: Work, terms: Sequence[Term], stages: Sequence[Stage]) -> list[Section]:
     """A section for each stage, or one table of them all."""
     if len(stages) > work.room.steps:
         note = paragraph(
             f"There are {len(stages):,} steps, so their tables are not shown. Cells are those of the product."
         )
         return [Section("Eliminate", [note, *summary(work, stages)])]
-    left, sections = list(dict.fromkeys(terms)), list[Block]()
+    left, sections = list(dict.fromkeys(terms)), list[Section]()
     for stage in stages:
         left = [term for term in left if term not in stage.inputs] + [stage.result]
         blocks, figures = (
-            [*in_pieces(stage), *worked(work, stage)],
+            worked(work, stage),
             redrawn(work, left) if stage is not stages[-1] else [],
         )
         if figures and isinstance(blocks[-1], Table):

@@ -1,12 +1,13 @@
 """Enumeration: the rows of the joint table that make up the numerator and the denominator."""
 
+from dataclasses import replace
+
 from symbpgm.algebra.factor import Factor
-from symbpgm.explain.asked import Asked, divided, formulas
-from symbpgm.explain.document import Block, Section, Text, equation, listed, paragraph
+from symbpgm.explain.asked import Asked, Condition, divided, formulas
+from symbpgm.explain.document import Block, Line, Section, Text, equation, listed, paragraph
 from symbpgm.explain.notation import Listed
 from symbpgm.explain.options import Unfit
 from symbpgm.explain.setting import WHOLE, Setting, as_potential
-from symbpgm.explain.stages import Stage, worked
 from symbpgm.explain.terms import ONE, Term, added, arithmetic, reduction, rows_of, size_of, tabulated
 from symbpgm.inference.execute import run
 from symbpgm.inference.plan import Plan
@@ -30,11 +31,17 @@ def by_enumeration(asked: Asked) -> list[Block]:
     plan = Plan(problem.scopes, problem.sizes)
     plan.add(range(len(terms)))
     table = Factor.of(states, next(run(plan, problem.tensors))) if work.numeric else None
-    joint = Term(asked.weight(free), free, table)
+    # A condition that cannot be absorbed only picks rows, so its factor need not show.
+    picking = {p: c for p, c in setting.added.items() if not c.soft and c not in asked.doing}
+    terms = [term for term, source in zip(terms, problem.sources, strict=True) if source not in picking]
+    absorbed = [condition for condition in asked.evidence if condition not in picking.values()]
+    joint = Term(replace(asked, evidence=absorbed).weight(free), free, table)
     event = as_potential("", query.event, states)
     test = Term(Listed(formulas(asked.event), "[]") if query.event else ONE, event.scope, event.table)
-    start = paragraph(asked.weight_defined, "Each assignment that agrees with what is known has the weight:")
-    listing: list[Block] = [start, equation(joint.formula, reduction(terms, ())), *_rows(asked, joint, terms, test)]
+    what = "probability" if asked.is_normalised else "weight"
+    start = paragraph(asked.weight_defined, f"The {what} of an assignment is a product of one entry from each table:")
+    rows = _rows(asked, joint, terms, test, list(picking.values()))
+    listing: list[Block] = [start, equation(joint.formula, reduction(terms, ())), *rows]
     above = Term(asked.weight(query.scope, asked.event), query.scope, _summed(joint, test, query.scope))
     below = Term(asked.weight(query.given), query.given, _summed(joint, None, query.given))
     sums = _sum(asked, joint, test, above)
@@ -42,16 +49,17 @@ def by_enumeration(asked: Asked) -> list[Block]:
         sums += _sum(asked, joint, None, below)
     sections = [Section("List the assignments", listing), *[Section("Add up the rows", sums)] * bool(sums)]
     ending = [Section("Divide", divided(asked, above, below))] if asked.needs_division else []
-    return [*setting.sections(problem), *sections, *ending]
+    return [*setting.sections(problem, picking), *sections, *ending]
 
 
-def _rows(asked: Asked, joint: Term, terms: list[Term], test: Term) -> list[Block]:
+def _rows(asked: Asked, joint: Term, terms: list[Term], test: Term, picking: list[Condition]) -> list[Block]:
     work, states, style = asked.work, asked.work.network.states, asked.work.style
     if joint.table is None or not work.room.cells:
         return []
     every = list(rows_of(states, joint.scope))
     rows = [row for row in every if joint.at(row) != 0]
-    notes: list[Text] = ["Rows of weight 0 are left out. "] * (len(rows) < len(every))
+    notes: list[Text] = [("Only rows with ", listed(formulas(picking)), " count. ")] if picking else []
+    notes += ["Rows that come to 0 are left out. "] * any(term.at(row) == 0 for row in every for term in terms)
     event = listed(formulas(asked.event))
     if asked.event and not asked.needs_division:
         rows, marked = [row for row in rows if test.at(row) != 0], []
@@ -81,15 +89,17 @@ def _sum(asked: Asked, joint: Term, test: Term | None, result: Term) -> list[Blo
     gone = tuple(variable for variable in joint.scope if variable not in result.scope)
     if result.formula == joint.formula:
         return []
-    if test is None or test.formula == ONE or result.table is None or not work.shows(len(result.table)):
-        return worked(work, Stage([test, joint] if test else [joint], gone, result))
-    rows = list(rows_of(states, result.scope))
-    parts = [[[joint.at(r)] for more in rows_of(states, gone) if test.at(r := row | more) != 0] for row in rows]
+    if result.table is None or (result.scope and not work.shows(len(result.table))):
+        return [paragraph(result.formula, " is the sum of the rows that agree with it.")]
+    rows, passes = list(rows_of(states, result.scope)), test.at if test else lambda _: 1
+    parts = [
+        [[joint.at(r)] for more in rows_of(states, gone) if passes(r := row | more) and joint.at(r)] for row in rows
+    ]
     values = [style(result.at(row)) for row in rows]
-    sums = [added(part, style) for part in parts]
     sums = [
-        value if len(getattr(s, "terms", ())) > work.room.cells else s for s, value in zip(sums, values, strict=True)
+        added(part, style) if len(part) <= work.room.cells else value for part, value in zip(parts, values, strict=True)
     ]
     if result.scope:
-        return [tabulated(result.scope, rows, ("", sums), (result.formula, values))]
-    return [equation(result.formula, *sums, *values)]
+        return [tabulated(result.scope, rows, ("Its rows", sums), (result.formula, values))]
+    which = "the marked rows" if test and asked.needs_division else "all rows"
+    return [equation(result.formula, Line(sums[0], which if len(parts[0]) > 1 else ""), *values)]

@@ -189,7 +189,7 @@ def _before_and_after(work: Work, node: Node, gone: Sequence[str]) -> list[Block
     others = [p for p in work.network.potentials if p not in used and set(gone).isdisjoint(p.scope)]
     before, rest = ([Term(Symbol(""), p.scope, None, caption(p, {})) for p in part] for part in (used, others))
     scope = tuple(dict.fromkeys(variable for p in used for variable in p.scope if variable not in gone))
-    name = work.fresh("tau", "g", "h")
+    name = work.fresh("τ", "g", "h")
     figures = redrawn(work, rest + before) + redrawn(work, [*rest, Term(name, scope, None, name.name)])
     if len(figures) < 2:
         return []

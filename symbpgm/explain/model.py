@@ -5,8 +5,9 @@ from collections.abc import Hashable
 
 from symbpgm.algebra.formula import Integer, Product, Quotient
 from symbpgm.errors import plural
+from symbpgm.explain import noisy
 from symbpgm.explain.document import Beside, Block, Code, Figure, Items, Table, Text, equation, listed, paragraph
-from symbpgm.explain.notation import Probability, Variable, Word, abridged, variables
+from symbpgm.explain.notation import Probability, Word, abridged, variables
 from symbpgm.explain.numbers import Style
 from symbpgm.explain.options import ROOM, Detail, Room
 from symbpgm.explain.terms import Term, label, product, rows_of, size_of, values_table
@@ -24,7 +25,7 @@ _INDICES = re.compile("[0-9]+")
 
 
 def style_of(network: Network, digits: int) -> Style:
-    return Style(not getattr(network, "fractions", False), digits)
+    return Style(not network.fractions, digits)
 
 
 def model_blocks(
@@ -62,7 +63,7 @@ def _tables(network: Network, style: Style, room: Room) -> list[Block]:
     for first, *others in groups.values():
         cells, rule, name = size_of(first.states, first.scope), first.rule, label(first, {})
         if isinstance(rule, NoisyMax):
-            notes.append(_noisy(first, rule, style))
+            notes.append((name, noisy.described(rule, style)))
         elif rule and rule != FROM_EDGES:
             notes.append((name, " is given by ", Code(rule), "."))
         elif cells > room.cells:
@@ -83,26 +84,14 @@ def _pattern(potential: Potential, room: Room) -> Hashable:
 
 
 def _table(potential: Potential, style: Style) -> Table:
-    term, states = Term(label(potential, {}), potential.scope, potential.table), potential.states
-    if len(potential.heads) != 1 or len(states[child := potential.heads[0]]) > _ACROSS:
+    term, states, child = (
+        Term(label(potential, {}), potential.scope, potential.table),
+        potential.states,
+        "".join(potential.heads),
+    )
+    if len(potential.heads) != 1 or not potential.parents or len(states[child]) > _ACROSS:
         return values_table(term, style)
     rows = list(rows_of(states, potential.parents))
     header = [*variables(potential.parents), *(label(potential, {child: state}) for state in states[child])]
-    if not potential.parents:
-        return values_table(term, style)
     body = [[*map(Word, row.values()), *(style(term.at(row | {child: s})) for s in states[child])] for row in rows]
     return Table(header, body)
-
-
-def _noisy(potential: Potential, rule: NoisyMax, style: Style) -> Text:
-    name, child = label(potential, {}), Variable(rule.child)
-    if len(rule.order) > 2 or any(
-        cause.shape[0] > 2 or 0 not in cause.cells[:, rule.order[1]] for cause in rule.causes
-    ):
-        return name, " is a noisy-MAX: each cause, and the leak, picks a state of ", child, ", and the strongest wins."
-    on = rule.order[1]
-    strengths = [(style(sum(c.cells[:, on])), " for ", Variable(c.variables[0])) for c in rule.causes]
-    return (
-        (name, " is a noisy-OR: each cause that is present sets off ", child, " on its own, with probability "),
-        (listed(strengths, most=40), ", and so does a leak with probability ", style(rule.leak.cells[on]), "."),
-    )

@@ -2,15 +2,17 @@
 
 import itertools
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.formula import Formula
-from symbpgm.algebra.values import Cell
+from symbpgm.algebra.values import Cell, parameters_in
 from symbpgm.explain.document import Block, Equation, Paragraph, Strong, Table, Verbatim, equation, paragraph
 from symbpgm.explain.notation import Finding, Listed, Related, Variable, Word, abridged, enclosed, variables
 from symbpgm.explain.numbers import Style
 from symbpgm.language.results import Outcome, Result, Truth
+from symbpgm.models.network import Network
 
 _MOST_ROWS = 256
 
@@ -22,6 +24,19 @@ def chain(value: Cell, style: Style, left: Formula | None = None) -> Formula:
         left = lines.pop(0).formula
     start = Word("") if left is None else enclosed(left)
     return Related((start, *(line.formula for line in lines)), tuple(line.sign for line in lines)) if lines else start
+
+
+def defaults_in(outcome: Outcome, network: Network) -> dict[str, Fraction]:
+    """The declared values of the parameters that a formula or a table depends on."""
+    names = (
+        outcome.parameters
+        if isinstance(outcome, Factor)
+        else []
+        if isinstance(outcome, Result)
+        else parameters_in(outcome)
+    )
+    declared = network.parameters
+    return {name: value for name in names if name in declared and (value := declared[name].default) is not None}
 
 
 def value_formula(value: Any) -> Formula | None:

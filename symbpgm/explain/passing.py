@@ -25,7 +25,7 @@ class Tree:
     def __init__(self, work: Work, found: Messages) -> None:
         self.work, self.found, self.states = work, found, work.network.states
         self.findings = {v: self.states[v][index] for v, index in found.problem.findings.items()}
-        self.operator, self.letter = "max" if found.maximise else "Σ", Symbol(work.letter("mu", "m", "nu"))
+        self.operator, self.letter = "max" if found.maximise else "Σ", Symbol(work.letter("μ", "m", "ν"))
         self.extra: list[Term] = []  # tables that come from the evidence
         self.own = {cluster: self._own(cluster) for cluster in found.clusters}
         self.names = {cluster: self._name(cluster) for cluster in found.clusters}
@@ -44,7 +44,7 @@ class Tree:
                 source.table.absorb({v: self.findings[v] for v in source.scope if v not in scope}) if small else None
             )
             terms.append(
-                Term(label(source, self.findings), scope, table, source.name or "_".join(["f", *source.heads]))
+                Term(label(source, self.findings), scope, table, source.name or "_".join(["f", *source.heads]), 0)
             )
         return terms
 
@@ -62,17 +62,16 @@ class Tree:
         pieces = Potential({v: states[v] for v in scope}, (), tuple(Factor.of(states, tensor) for tensor in tensors))
         table = pieces.table if size_of(states, scope) <= WHOLE else None
         if table is not None and len(set(table.cells.flat)) == 1:
-            return Term(self.work.style(table.cells.flat[0]), scope, table, "u")
-        name = self.work.fresh("delta", "chi")
-        self.extra.append(Term(applied(name, scope, {}), scope, table, name.name))
+            return Term(self.work.style(table.cells.flat[0]), scope, table, "_".join(["u", *scope[:1]]))
+        name = self.work.fresh("δ", "χ")
+        self.extra.append(Term(applied(name, scope, {}), scope, table, name.name, 1))
         return self.extra[-1]
 
     def _name(self, cluster: Cluster) -> Formula:
         if cluster.role is Role.FACTOR:
-            stem, _, heads = self.own[cluster][0].name.partition("_")
-            source = self.found.problem.sources[cluster.tables[0]]
-            conditional = source is not None and source.heads and heads
-            return Subscripted(Symbol(stem), Variable(heads)) if conditional else Symbol(self.own[cluster][0].name)
+            name, source = self.own[cluster][0].name, self.found.problem.sources[cluster.tables[0]]
+            stem, _, index = name.partition("_")
+            return Symbol(name) if not index or (source and source.name) else Subscripted(Symbol(stem), Variable(index))
         return Variable(cluster.scope[0]) if cluster.role is Role.VARIABLE else Listed(items(cluster.scope, {}), "{}")
 
     def _term(self, message: Message) -> Term:
@@ -91,7 +90,7 @@ class Tree:
 
     def belief(self, variable: str) -> Stage:
         home, table = self.found.home(variable), self.found.beliefs[variable] if self.work.numeric else None
-        name = applied(Symbol(self.work.letter("b", "beta", "q")), [variable], {})
+        name = applied(Subscripted(Symbol(self.work.letter("b", "β", "q")), Variable(variable)), [variable], {})
         return self.stage(home, self.found.received[home], Term(name, (variable,), table))
 
     def introduction(self) -> Section:
@@ -99,7 +98,7 @@ class Tree:
         blocks: list[Block] = []
         if self.findings:
             known = listed(items(list(self.findings), self.findings))
-            blocks.append(paragraph("The evidence ", known, " is absorbed into the tables, and so has no node."))
+            blocks.append(paragraph("With ", known, " absorbed into the tables, no observed variable is a node."))
         for term in self.extra[: work.room.steps]:
             blocks.append(paragraph("The factor ", term.formula, " holds evidence that cannot be absorbed."))
             blocks += [values_table(term, work.style)] if term.table is not None and work.shows(len(term.table)) else []
@@ -114,7 +113,7 @@ class Tree:
                 for c in clusters
                 if isinstance(self.names[c], Subscripted)
             ]
-            blocks += [paragraph(rule, *([" The factor ", listed(named), "."] if named else []))]
+            blocks += [paragraph(rule, *([" Here ", listed(named), "."] if named else []))]
             return Section("The factor graph", [*blocks, *redrawn(work, [t for c in clusters for t in self.own[c]])])
         rule = (
             "The factor graph has loops, so messages pass between the cliques of a junction tree. A clique multiplies "
@@ -131,14 +130,21 @@ class Tree:
                 *summary(work, stages),
             ]
         else:
-            blocks = [block for stage in stages for block in _message(work, stage)]
-        return [self.introduction(), *[Section("The messages, from the leaves inward", blocks)] * bool(sent)]
+            blocks = [block for stage in stages for block in worked(work, stage)]
+        return [
+            self.introduction(),
+            *[Section("The messages, from the leaves inward" + " and back" * (len(sent) == len(self.terms)), blocks)]
+            * bool(sent),
+        ]
 
 
-def _message(work: Work, stage: Stage) -> list[Block]:
-    """One that only passes a table on needs no table of its own."""
-    passed_on = not stage.gone and len(stage.inputs) < 2 and not any(term.name for term in stage.inputs)
-    return worked(work, stage)[: 1 if passed_on else None]
+def feeding(found: Messages, last: Sequence[Message]) -> list[Message]:
+    """Some messages and all that they are made from, one branch after the other."""
+    needed, waiting = [], list(last)
+    while waiting:
+        needed.append(waiting.pop())
+        waiting += found.inputs(needed[-1])
+    return needed[::-1]
 
 
 def tree_for(asked: Asked, maximise: bool = False) -> Tree:
@@ -152,7 +158,7 @@ def by_sum_product(asked: Asked) -> list[Block]:
     if query.given or query.event.factors or len(about) != 1 or about[0] in dict(query.evidence.findings):
         raise Unfit("sum-product gives the posterior of one variable that is not observed, as in P(A | B=1)")
     tree = tree_for(asked)
-    blocks = tree.sections(tree.found.towards(tree.found.home(about[0])))
+    blocks = tree.sections(feeding(tree.found, tree.found.received[tree.found.home(about[0])]))
     return [*intervention(asked), *blocks, Section("The belief", belief(asked, tree, about[0]))]
 
 
@@ -160,7 +166,11 @@ def belief(asked: Asked, tree: Tree, variable: str) -> list[Block]:
     """The product of what reaches a variable, and the answer that normalising it gives."""
     work, stage, chosen = asked.work, tree.belief(variable), asked.states_of(asked.query.event)
     table = stage.result.table
-    total = Term(work.fresh("N", "S"), (), None if table is None else table.sum_out(variable))
+    total = Term(
+        Subscripted(Symbol(work.letter("N", "S")), Variable(variable)),
+        (),
+        None if table is None else table.sum_out(variable),
+    )
     above = stage.result
     if chosen:
         name = replace(above.formula, items=items([variable], chosen))  # type: ignore[call-arg]

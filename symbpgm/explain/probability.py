@@ -63,15 +63,15 @@ def _natural(asked: Asked) -> list[Method]:
     if not work.numeric:
         return methods
     free = {v for v in (*problem.sizes, *query.event.variables) if not is_helper(v)}
-    if len(free) + len(problem.findings) <= _SMALL:
-        methods.append(Method.BAYES)
-    # A row of a variable that follows from others either has the weight 0 or is one of theirs.
-    rows = size_of(network.states, [v for v in free if not _is_determined(network.owner.get(v))])
-    logical = query.event.factors or query.evidence.factors or any(_is_determined(network.owner.get(v)) for v in free)
-    tabular = len(network.potentials) == 1
-    if len(free) <= _SMALL and rows <= (_ROWS_OF_AN_EVENT if logical or tabular else _FEW_ROWS):
-        methods.append(Method.ENUMERATION)
-    return methods
+    if len(free) > _SMALL:
+        return methods
+    # A variable that follows from others adds no row that can happen.
+    determined = {v for v in (*free, *problem.findings) if _is_determined(network.owner.get(v))}
+    rows = size_of(network.states, list(free - determined))
+    logical = determined or query.event.factors or query.evidence.factors or len(network.potentials) == 1
+    bayes = [Method.BAYES] * (len(free) + len(problem.findings) <= _SMALL)
+    listing = [Method.ENUMERATION] * (rows <= (_ROWS_OF_AN_EVENT if logical else _FEW_ROWS))
+    return methods + (listing + bayes if determined else bayes + listing)
 
 
 def _is_determined(potential: Potential | None) -> bool:

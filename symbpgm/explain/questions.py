@@ -11,7 +11,7 @@ from symbpgm.explain.information import information_blocks
 from symbpgm.explain.moments import moment_blocks
 from symbpgm.explain.notation import Variable, Word, related
 from symbpgm.explain.options import Method
-from symbpgm.explain.passing import Tree, belief, tree_for
+from symbpgm.explain.passing import Tree, belief, feeding, tree_for
 from symbpgm.explain.probability import probability_blocks
 from symbpgm.explain.separation import separation_blocks
 from symbpgm.explain.setting import Setting
@@ -82,11 +82,8 @@ def _call(work: Work, call: Call) -> list[Block]:
         return blocks
     if name in ("message", "max_message"):
         tree = Tree(work, messages.passed(work.evaluator, call, call.given))
-        sender, receiver = (messages._cluster(work.evaluator, tree.found, end) for end in call.items)
-        needed = [message for message in tree.found.received[receiver] if message.sender is sender]
-        for message in needed:
-            needed += tree.found.inputs(message)
-        return tree.sections(needed[::-1])
+        sender, receiver = (messages.cluster_called(work.evaluator, tree.found, end) for end in call.items)
+        return tree.sections(feeding(tree.found, [m for m in tree.found.received[receiver] if m.sender is sender]))
     if name in ("free_parameters", "joint_parameters"):
         return structure.count_blocks(work, call)
     if name == "cliques":

@@ -1,19 +1,21 @@
 """The tables that a question starts from: what is cut, what is added, what is pruned and what is absorbed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 
-from symbpgm.algebra.factor import Factor, States
+from symbpgm.algebra.factor import Factor, States, constant
 from symbpgm.algebra.tensor import Tensor, array_of
 from symbpgm.explain.asked import Asked, Condition, formulas
 from symbpgm.explain.document import Beside, Block, Figure, Section, equation, listed, paragraph
 from symbpgm.explain.model import MOST_DRAWN
 from symbpgm.explain.notation import Listed, variables
-from symbpgm.explain.terms import ONE, Term, caption, label, size_of, values_table
+from symbpgm.explain.terms import ONE, Term, caption, items, label, size_of, values_table
 from symbpgm.graphs.picture import picture_of
 from symbpgm.inference.problem import Problem, set_up
 from symbpgm.inference.query import Event
+from symbpgm.models.noisy import NoisyMax
 from symbpgm.models.potential import Potential
 from symbpgm.models.structure import graph_of
 
@@ -35,7 +37,7 @@ class Setting:
                 self.findings.get(v, s) != s for v, s in found.items()
             )
             if condition.event.factors or clash or not kept.isdisjoint(found):
-                name = self.work.fresh(*(("lambda", "ell") if condition.soft else ("delta", "chi"))).name
+                name = self.work.fresh(*(("λ", "L") if condition.soft else ("δ", "χ"))).name
                 self.added[as_potential(name, condition.event, self.states)] = condition
             else:
                 self.findings |= found
@@ -52,7 +54,7 @@ class Setting:
     def terms(self, problem: Problem) -> list[Term]:
         """One for each tensor. The pieces of a table that is kept in pieces share theirs."""
         made: dict[Potential | None, Term] = {}
-        terms = []
+        terms, places = [], {potential: i for i, potential in enumerate(self.network.potentials)}
         for tensor, source in zip(problem.tensors, problem.sources, strict=True):
             if source is None or source in self.silent:
                 terms.append(Term(ONE, tensor.scope, Factor.of(self.states, tensor)))
@@ -60,21 +62,29 @@ class Setting:
             if source not in made:
                 table = Factor.of(self.states, tensor) if is_whole(source) else None
                 scope = tuple([variable for variable in source.scope if variable not in self.findings])
-                made[source] = Term(label(source, self.findings), scope, table, caption(source, self.findings))
+                name = caption(source, self.findings)
+                rule = source.rule if table is None and isinstance(source.rule, NoisyMax) else None
+                made[source] = Term(
+                    label(source, self.findings), scope, table, name, places[source], rule, self.findings
+                )
             terms.append(made[source])
         return terms
 
-    def sections(self, problem: Problem) -> list[Block]:
-        """What is done to the model before anything is summed."""
-        return [*intervention(self.asked), *self._additions(), *self._pruning(problem)]
+    def sections(self, problem: Problem, unsaid: Collection[Potential] = ()) -> list[Block]:
+        """What is done to the model before anything is summed. Added factors that are `unsaid` are not introduced."""
+        return [*intervention(self.asked), *self._additions(unsaid), *self._pruning(problem)]
 
-    def _additions(self) -> list[Block]:
+    def _additions(self, unsaid: Collection[Potential]) -> list[Block]:
         blocks: list[Block] = []
-        for potential, condition in list(self.added.items())[: self.work.room.steps]:
+        for potential, condition in [pair for pair in self.added.items() if pair[0] not in unsaid][
+            : self.work.room.steps
+        ]:
             name = label(potential, {})
             if not condition.soft:
-                blocks.append(paragraph("The factor ", name, " is 1 where ", condition.formula, " holds, and else 0:"))
-                blocks.append(equation(name, Listed((condition.formula,), "[]")))
+                set_to = self.asked.states_of(condition.event)
+                test = Listed(items(list(set_to), set_to) if condition in self.asked.doing else (condition.formula,))
+                blocks.append(paragraph("The factor ", name, " is 1 where ", test, " holds, and else 0:"))
+                blocks.append(equation(name, Listed(test.items, "[]")))
                 continue
             blocks.append(paragraph("Soft evidence multiplies each assignment's weight by its likelihood, ", name, "."))
             if size_of(self.states, potential.scope) <= max(self.work.room.cells, 16):
@@ -100,9 +110,8 @@ class Setting:
 
     def absorption(self, problem: Problem) -> list[Block]:
         """The tables that hold an observed variable, with the rows that are kept."""
-        touched = [
-            p for p in dict.fromkeys(problem.sources) if p and p not in self.silent and self.findings.keys() & p.scope
-        ]
+        used = set(problem.sources) - self.silent
+        touched = [p for p in self.network.potentials if p in used and not self.findings.keys().isdisjoint(p.scope)]
         if not touched:
             return []
         work, kept = self.work, listed((label(p, self.findings) for p in touched), most=8)
@@ -135,7 +144,7 @@ def intervention(asked: Asked) -> list[Block]:
     ]
     if len(network.states) <= MOST_DRAWN:
         set_to = dict.fromkeys(done, "") | {v: s for c in asked.doing for v, s in asked.states_of(c.event).items()}
-        blocks.append(Figure(picture_of(graph_of(network.with_flat_priors(done)), observed=set_to)))
+        blocks.append(Figure(picture_of(graph_of(network.with_flat_priors(done)), observed=set_to), needed=False))
     return [Section("The intervention", blocks)]
 
 
@@ -152,7 +161,7 @@ def whole(potential: Potential) -> Potential:
 
 def as_potential(name: str, event: Event, states: Mapping[str, States]) -> Potential:
     """The factor by which an event multiplies each assignment's weight."""
-    factors = list(event.factors)
+    factors = list(event.factors) if event else [constant(Fraction(1))]
     for variable, index in event.findings:
         count = len(states[variable])
         factors.append(

@@ -7,25 +7,28 @@ from dataclasses import dataclass
 from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.formula import Integer, Symbol
 from symbpgm.algebra.provisos import IN_WORDS, vanishing
-from symbpgm.algebra.values import Value, parameters_in
+from symbpgm.algebra.values import Value
 from symbpgm.errors import DivisionByZero, Error, located
 from symbpgm.explain.asked import ask
-from symbpgm.explain.document import Block, Document, Figure, Section, listed, paragraph
-from symbpgm.explain.model import MOST_DRAWN, model_blocks, style_of
+from symbpgm.explain.document import Beside, Block, Code, Document, Figure, Section, Table, listed, paragraph
+from symbpgm.explain.model import MOST_DRAWN, factorisation, model_blocks, style_of
 from symbpgm.explain.notation import related
+from symbpgm.explain.numbers import is_long
 from symbpgm.explain.options import Method, Options
-from symbpgm.explain.outcomes import chain, outcome_blocks
+from symbpgm.explain.outcomes import chain, defaults_in, outcome_blocks
 from symbpgm.explain.questions import derive, values_given
 from symbpgm.explain.remarks import Remarks
 from symbpgm.explain.stages import Elimination
+from symbpgm.explain.structure import order_answer
 from symbpgm.explain.work import Work
 from symbpgm.graphs.markov import require_distinct
 from symbpgm.graphs.picture import picture_of
 from symbpgm.language.evaluator import NOTHING, Closure, Evaluator
 from symbpgm.language.events import is_probability, query_of
-from symbpgm.language.graph_results import Converted, Drawable, Lines, Separated, Sets
+from symbpgm.language.graph_results import Converted, Drawable, Lines, Ordering, Separated, Sets
+from symbpgm.language.message_results import Passed, Posteriors
 from symbpgm.language.nodes import Node, With, unbracketed
-from symbpgm.language.results import Outcome, Result
+from symbpgm.language.results import Outcome, Result, Truth
 from symbpgm.models.structure import graph_of
 
 
@@ -51,7 +54,11 @@ def solve(question: Closure, bound: Mapping[str, Value] = NOTHING, options: Opti
         if answered:
             work.outcomes[node] = answered[0]
         steps = derive(work, node)
-        ending = [Section("Answer", _answer(work, node, *answered))] if answered else []
+        answer = _answer(work, node, *answered) if answered else []
+        if answer and _ends_with(steps, answer[0]):
+            ending = answer[1:]
+        else:
+            ending = [Section("Answer", answer)] if answer else []
         start = [Section("The model", _model(work, node))] if options.model else []
     if (options.method and options.method not in work.methods) or (options.order and not work.eliminations):
         what = f"the method {options.method}" if options.method else "an elimination order"
@@ -94,11 +101,32 @@ def _model(work: Work, node: Node) -> list[Block]:
 _COUNTS = ("free_parameters", "joint_parameters")
 
 
+def _ends_with(blocks: Sequence[Block], answer: Block) -> bool:
+    """Whether the steps end in a table whose last column is the answer's, which then need not be repeated."""
+    last = next((block for block in reversed(blocks) if not isinstance(block, Figure | Beside)), None)
+    if isinstance(last, Section):
+        return _ends_with(last.blocks, answer)
+    if not isinstance(last, Table) or not isinstance(answer, Table):
+        return False
+    return [row[-1] for row in (last.header, *last.rows)] == [row[-1] for row in (answer.header, *answer.rows)]
+
+
 def _answer(work: Work, node: Node, outcome: Outcome, conditions: list[Value]) -> list[Block]:
     question = work.written(node)
+    match outcome:  # the steps have said the rest
+        case Separated():
+            return outcome_blocks(question, Truth(outcome.holds), work.style)
+        case Converted():
+            return factorisation(outcome.conversion.network)
+        case Ordering() if outcome.order.steps:
+            return order_answer(outcome.order)
+        case Posteriors() | Passed() if work.room.cells and len(work.network.states) <= work.room.steps // 2:
+            return []
     blocks = outcome_blocks(question, outcome, work.style)
     if isinstance(outcome, Result):
         return blocks
+    if not isinstance(outcome, Factor) and is_long(outcome):
+        blocks.append(paragraph("The exact value is too long to write here; ", Code("symbpgm ask"), " prints it."))
     factors = vanishing(conditions, work.network.ranges)
     if factors != []:
         provided = IN_WORDS if factors is None else listed(related(work.style(f), "≠", Integer(0)) for f in factors)
@@ -110,9 +138,7 @@ def _answer(work: Work, node: Node, outcome: Outcome, conditions: list[Value]) -
 
 
 def _at_defaults(work: Work, node: Node, outcome: Value | Factor) -> list[Block]:
-    names = outcome.parameters if isinstance(outcome, Factor) else parameters_in(outcome)
-    declared = work.network.parameters
-    point = {name: d for name in names if name in declared and (d := declared[name].default) is not None}
+    point = defaults_in(outcome, work.network)
     with contextlib.suppress(Error):  # it may have no value there
         if point:
             there = work.evaluator.given(point).outcome(node)

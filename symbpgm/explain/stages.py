@@ -9,6 +9,7 @@ from symbpgm.algebra.factor import Factor, States
 from symbpgm.algebra.formula import Formula, Symbol
 from symbpgm.algebra.tensor import Tensor
 from symbpgm.errors import plural
+from symbpgm.explain import noisy
 from symbpgm.explain.document import Block, Table, Text, equation, paragraph
 from symbpgm.explain.notation import DOTS
 from symbpgm.explain.options import Detail
@@ -103,7 +104,7 @@ def nested(stages: Sequence[Stage]) -> Formula:
     inner: dict[Term, Formula] = {}
     for stage in stages:
         given = [term for term in stage.inputs if term not in inner]
-        made = [replace(term, formula=inner[term]) for term in stage.inputs if term in inner]
+        made = [replace(term, formula=inner[term], place=math.inf) for term in stage.inputs if term in inner]
         inner[stage.result] = reduction([*given, *made], stage.gone, stage.operator)
     return inner[stages[-1].result]
 
@@ -111,17 +112,20 @@ def nested(stages: Sequence[Stage]) -> Formula:
 def worked(work: Work, stage: Stage) -> list[Block]:
     """The stage's formula, and as much of its arithmetic as there is room for."""
     result, states, style = stage.result, work.network.states, work.style
-    steps = work.shows(size_of(states, stage.scope)) and all(term.table is not None for term in stage.inputs)
-    defined = equation(result.formula, stage.formula)
-    if result.table is None or not (work.shows(size_of(states, result.scope)) or not result.scope):
-        cells = plural(size_of(states, result.scope), "cell")
-        return [defined, *[paragraph(f"Its table of {cells} is not shown.")] * work.shows(1)]
-    rows = list(rows_of(states, result.scope))
-    values = [style(result.at(row)) for row in rows]
-    sums = (
-        [arithmetic(stage.inputs, stage.gone, stage.operator, row, states, style) for row in rows] if steps else values
-    )
-    blocks = _product(work, stage) if steps and work.options.detail == Detail.FULL else []
+    defined, cells = equation(result.formula, stage.formula), size_of(states, result.scope)
+    inputs = [term for term in stage.inputs if term.formula != ONE]
+    renamed = not stage.gone and len(inputs) < 2 and all(term.place == math.inf for term in inputs)
+    if result.table is None or (result.scope and (renamed or not work.shows(cells))):
+        left_out = not renamed and work.shows(1) and not work.shows(cells)
+        return [defined, *[paragraph(f"Its table of {plural(cells, 'cell')} is not shown.")] * left_out]
+    rows, blocks = list(rows_of(states, result.scope)), list[Block]()
+    sums = values = [style(result.at(row)) for row in rows]
+    if work.shows(size_of(states, stage.scope)) and all(term.table is not None for term in stage.inputs):
+        sums = [arithmetic(stage.inputs, stage.gone, stage.operator, row, states, style) for row in rows]
+        blocks = _product(work, stage) if work.options.detail == Detail.FULL else []
+    elif work.shows(1) and stage.operator == "Σ" and noisy.summable(stage.inputs, stage.gone):
+        sums = [noisy.arithmetic(stage.inputs, stage.gone, row, states, style) for row in rows]
+        blocks = [paragraph("The effect stays off only if the leak and each cause fail, so the sum splits by causes.")]
     if not result.scope:
         return [*blocks, equation(result.formula, stage.formula, *sums, *values)]
     return [defined, *blocks, tabulated(result.scope, rows, ("", sums), (result.formula, values))]
@@ -149,12 +153,3 @@ def summary(work: Work, stages: Sequence[Stage]) -> list[Block]:
         return [Table(["New factor", "Made as", "Cells"], list(map(line, stages)))]
     rows = [*map(line, stages[:half]), [DOTS, f"{len(stages) - 2 * half:,} more steps", ""], *map(line, stages[-half:])]
     return [Table(["New factor", "Made as", "Cells"], rows)]
-
-
-def in_pieces(stage: Stage) -> list[Block]:
-    """A note on a table that is too large to write, and is taken a piece at a time."""
-    return [
-        paragraph("The table of ", term.formula, " is never written out: its rule takes in one variable at a time.")
-        for term in stage.inputs
-        if term.table is None and len(stage.gone) > 1 and not set(stage.gone).isdisjoint(term.scope[1:])
-    ][:1]

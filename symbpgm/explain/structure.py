@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from symbpgm.algebra.formula import Formula, Integer, Negative, Power, Sum, sum_of
+from symbpgm.errors import plural
 from symbpgm.explain.cells import cell
 from symbpgm.explain.document import Block, Figure, Items, Section, Table, Text, equation, listed, paragraph
 from symbpgm.explain.model import MOST_DRAWN
@@ -15,6 +16,7 @@ from symbpgm.explain.terms import Term, label, product, size_of
 from symbpgm.explain.work import Work
 from symbpgm.graphs.graph import Form, Pair
 from symbpgm.graphs.markov import blanket
+from symbpgm.graphs.orders import Order
 from symbpgm.graphs.picture import Picture, moral_picture
 from symbpgm.graphs.shape import Marriage, marriages
 from symbpgm.language.graph_arguments import subject, subject_graph
@@ -71,7 +73,7 @@ def conversion_blocks(work: Work, result: Converted) -> list[Block]:
     for potential in network.potentials[:_MOST_ROWS]:
         parts = conversion.sources[potential.name]
         shown = len(parts) > 1 and work.shows(size_of(network.states, potential.scope))
-        *terms, new = (Term(label(p, {}), p.scope, p.table if shown else None) for p in (*parts, potential))
+        *terms, new = (Term(label(p, {}), p.scope, p.table if shown else None, place=0) for p in (*parts, potential))
         if not source.has_numbers and not source.owner and source.kind is Kind.MARKOV:
             continue
         if [new.formula] != [term.formula for term in terms]:
@@ -157,3 +159,10 @@ def order_blocks(result: Ordering) -> list[Block]:
     table = _table(["Sum out", "Product over", "Cells", "New factor over", "Cells", "Fill edges"], rows)
     figure = drawn(result.picture(), "Fill edges are dashed.") if result.order.fill else []
     return [Section("Eliminate on the graph", [paragraph(text), table, *figure])] if rows else []
+
+
+def order_answer(order: Order) -> list[Block]:
+    sequence = Listed(abridged(variables(order.variables), most=_MOST_ROWS))
+    sizes = Integer(order.largest_before), " cells before summing out, and ", Integer(order.largest_after), " after. "
+    width = f"The induced width is {order.width:,}, with {plural(len(order.fill), 'fill edge')}."
+    return [paragraph("In the order ", sequence, ", the largest table has ", sizes, width)]

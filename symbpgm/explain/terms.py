@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from symbpgm.algebra.factor import Factor, States
@@ -26,6 +26,7 @@ from symbpgm.explain.notation import (
 )
 from symbpgm.explain.numbers import Style
 from symbpgm.graphs.greedy import Scope
+from symbpgm.models.noisy import NoisyMax
 from symbpgm.models.potential import Potential, probability_text
 
 Row = Mapping[str, str]  # a state for each of some variables
@@ -40,6 +41,9 @@ class Term:
     scope: Scope
     table: Factor | None = None  # none where it is too large, or was not kept
     name: str = ""  # in a picture
+    place: float = math.inf  # in a product: the model's tables come in its order, and before any new one
+    rule: NoisyMax | None = None  # of a table that is too large to write out
+    findings: Row = field(default_factory=dict)  # what was absorbed into that table
 
     @cached_property
     def _cells(self) -> dict[States, Cell]:
@@ -94,8 +98,9 @@ def reduction(terms: Sequence[Term], gone: Sequence[str], operator: str = "Σ") 
 
 
 def _split(terms: Sequence[Term], gone: Sequence[str]) -> tuple[list[Term], list[Term]]:
-    removed = set(gone)
-    return [t for t in terms if removed.isdisjoint(t.scope)], [t for t in terms if not removed.isdisjoint(t.scope)]
+    removed, ordered = set(gone), sorted(terms, key=lambda term: term.place)
+    outside = [term for term in ordered if removed.isdisjoint(term.scope)]
+    return outside, [term for term in ordered if not removed.isdisjoint(term.scope)]
 
 
 def added(products: Sequence[Sequence[Cell]], style: Style, whole: bool = False) -> Formula:
@@ -105,7 +110,7 @@ def added(products: Sequence[Sequence[Cell]], style: Style, whole: bool = False)
     if len(products) > 2:
         products = [factors for factors in products if 0 not in factors]
     terms = [times([style(factor) for factor in factors]) for factors in products]
-    if len(terms) > 4:
+    if len(terms) > 8 or (len(terms) > 3 and len(set(terms)) == 1):
         terms = [times([Integer(count), term]) for term, count in Counter(terms).items()]
     return Sum(tuple(terms)) if len(terms) > 1 else sum_of(terms)
 
@@ -126,9 +131,12 @@ def arithmetic(
 def tabulated(
     scope: Sequence[str], rows: Sequence[Row], *columns: tuple[Text, Sequence[Formula]], marked: Sequence[int] = ()
 ) -> Table:
-    """States, and then columns of formulas. One that says no more than the next is left out."""
-    following = [list(cells) for _, cells in columns[1:]]
-    kept = [column for column, after in itertools.zip_longest(columns, following) if list(column[1]) != after]
+    """States, and then columns of formulas. A cell that says no more than the next is left empty."""
+    kept: list[tuple[Text, Sequence[Text]]] = []
+    for (head, cells), (_, following) in itertools.pairwise(columns):
+        if any(shown := ["" if cell == after else cell for cell, after in zip(cells, following, strict=True)]):
+            kept.append((head, shown))
+    kept.append(columns[-1])
     body = [[*(Word(row[v]) for v in scope), *(cells[i] for _, cells in kept)] for i, row in enumerate(rows)]
     return Table([*map(Variable, scope), *(head for head, _ in kept)], body, marked)
 

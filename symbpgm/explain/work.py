@@ -71,7 +71,7 @@ class Work:
         return free_letter(self._stems, candidates)
 
     def fresh(self, *candidates: str) -> Symbol:
-        """The next name such as tau1, for a new factor."""
+        """The next name such as τ1, for a new factor."""
         stem = self.letter(*candidates)
         self.counts[stem] += 1
         return Symbol(f"{stem}{self.counts[stem]}")
@@ -84,9 +84,9 @@ def stems_in(network: Network) -> set[str]:
 def free_letter(taken: set[str], candidates: Iterable[str]) -> str:
     """The first of the candidates with which none of the model's names could be confused."""
     primed = (f"{next(iter(candidates))}{'x' * n}" for n in itertools.count(1))
-    return next(name for name in itertools.chain(candidates, primed) if name not in taken)
+    return next(name for name in itertools.chain(candidates, primed) if spelled_out(name) not in taken)
 
 
 def total_weight(network: Network) -> Formula:
     """Z, unless the model has its own use for that letter."""
-    return Symbol(free_letter(stems_in(network), ("Z", "W", "K", "Omega")))
+    return Symbol(free_letter(stems_in(network), ("Z", "W", "K", "Ω")))

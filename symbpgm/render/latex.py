@@ -27,7 +27,7 @@ def aligned(rows: Sequence[Row], math: Typesetter) -> str:
         parts = (part if isinstance(part, Formula) else Word(getattr(part, "text", part)) for part in inlines(reason))
         said = "".join(map(math.whole, parts))
         start = f"{left} &{math.sign(sign)}" if sign else r"&\qquad {}" if i else "&"
-        lines.append(start + (right + f" && {said}" * bool(said) if right else rf"\text{{(}}{said}\text{{)}}"))
+        lines.append(start + right + (r"\qquad " * bool(right) + f"({said})" if said else ""))
     return " \\\\\n".join(f"  {line.strip()}" for line in lines)
 
 

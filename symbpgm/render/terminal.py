@@ -65,10 +65,9 @@ class TerminalWriter(Writer):
         left = width(rows[0].left)
         lines = [f"{row.left or ' ' * left} {row.sign or ' '} {row.right.strip()}" for row in rows]
         lines[0] = lines[0].lstrip()
-        margin = max([width(line) for line, row in zip(lines, rows, strict=True) if row.right and row.reason] or [0])
-        for i, row in enumerate(rows):
-            if row.reason:
-                lines[i] += " " * (margin - width(lines[i]) + 3 if row.right else 2) + f"[{self.text(row.reason)}]"
+        lines = [
+            line + f"   [{self.text(row.reason)}]" * bool(row.reason) for line, row in zip(lines, rows, strict=True)
+        ]
         text = _indented("\n".join(lines))
         return self.bold(text) if equation.boxed else text
 

@@ -56,7 +56,7 @@ class TypstWriter(Writer):
         lines = []
         for i, (left, sign, right, reason) in enumerate(self.rows(equation)):
             start = f"{left} & {self.math.sign(sign)}" if sign else "& wide " if i else "& "
-            said = f"{'&& wide ' * bool(right)}#reason[{self.text(reason)}]" if reason else ""
+            said = f"{'wide ' * bool(right)}#reason[({self.text(reason)})]" if reason else ""
             lines.append(start + right + said)
         body = "$ " + " \\\n  ".join(lines) + " $"
         return f"#framed[{body}]" if equation.boxed else body

@@ -104,7 +104,7 @@ class Writer(ABC):
         )
 
     def rows(self, equation: Equation) -> list[Row]:
-        """An equation's lines, aligned at their signs. Reasons stand beside them if all fit, or else below."""
+        """An equation's lines, aligned at their signs. A reason follows its line, or stands below if it must."""
         left, lines = self.math.width(equation.left), equation.lines
         widths = [self.math.width(line.formula) + GUTTER for line in lines]
         rows = []
@@ -112,22 +112,20 @@ class Writer(ABC):
             rows = [Row("", "", run) for run, _ in self.math.pieces(equation.left, self.room - 2 * GUTTER)]
             left = 0
         free = self.room - left - GUTTER
-        margin = max([self.width(line.reason) + GUTTER for line in lines if line.reason], default=0)
-        beside = max(widths, default=0) + margin <= free
         used = free
-        for line, length in zip(lines, widths, strict=True):
-            if not line.reason and used + length <= free - margin * beside and (length < free / 3 or len(lines) < 3):
-                rows[-1] = rows[-1]._replace(
-                    right=rows[-1].right + self.math.sign(line.sign) + self.math.whole(line[0])
-                )
-                used += length
+        for i, (line, length) in enumerate(zip(lines, widths, strict=True)):
+            decimal = sum(widths[i + 1 : i + 2]) if lines[i + 1 :] and lines[i + 1].sign == "≈" else 0
+            if not line.reason and used + length + decimal <= free and (length < free / 3 or len(lines) < 3):
+                more = self.math.sign(line.sign) + self.math.whole(line.formula)
+                rows[-1], used = rows[-1]._replace(right=rows[-1].right + more), used + length
                 continue
-            runs = self.notation(free - 2 * GUTTER).pieces(line.formula, free - GUTTER - 2 * (length > free))
-            start = "" if rows else self.math.whole(equation.left)
-            rows.append(Row(start, line.sign, runs[0][0], line.reason if beside else ""))
+            runs = self.notation(free - 2 * GUTTER).pieces(line.formula, free - GUTTER - 4 * (length > free))
+            rows.append(Row("" if rows else self.math.whole(equation.left), line.sign, runs[0][0]))
             rows += [Row("", "", run) for run, _ in runs[1:]]
-            rows += [Row("", "", "", line.reason)] if line.reason and not beside else []
-            used = free if line.reason else runs[-1][1] + 2 * GUTTER
+            if line.reason:
+                rows += [Row("", "", "")] * (runs[-1][1] + self.width(line.reason) + 3 * GUTTER > free)
+                rows[-1] = rows[-1]._replace(reason=line.reason)
+            used = free if line.reason or runs[1:] else length
         return rows
 
     def columns(self, table: Table) -> list[tuple[float, bool]]:

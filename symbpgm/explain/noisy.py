@@ -1,0 +1,73 @@
+"""Noisy-OR as it is done by hand: the effect is off only if each cause fails, and so does the leak."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from symbpgm.algebra.factor import States
+from symbpgm.algebra.formula import Formula, Integer, Negative, Sum, power_of
+from symbpgm.explain.document import Text, listed
+from symbpgm.explain.notation import Variable, times, variables
+from symbpgm.explain.numbers import Style
+from symbpgm.explain.terms import Row, Term, added
+from symbpgm.models.noisy import NoisyMax
+
+
+def is_or(rule: NoisyMax) -> bool:
+    """Whether all have two states, and each cause can be absent."""
+    return len(rule.order) == 2 and all(c.shape[0] == 2 and 0 in c.cells[:, rule.order[1]] for c in rule.causes)
+
+
+def described(rule: NoisyMax, style: Style) -> Text:
+    child = Variable(rule.child)
+    if not is_or(rule):
+        return " is a noisy-MAX: each cause, and the leak, picks a state of ", child, ", and the strongest wins."
+    alike: dict[Formula, list[str]] = {}
+    for cause in rule.causes:
+        alike.setdefault(style(sum(cause.cells[:, rule.order[1]])), []).append(cause.variables[0])
+    strengths = listed(
+        ((chance, " for ", listed(variables(names), most=4)) for chance, names in alike.items()), most=40
+    )
+    leak = rule.leak.cells[rule.order[1]]
+    ending = (". So does a leak, with probability ", style(leak), ".") if leak != 0 else "."
+    return (
+        " is a noisy-OR: each cause that is present turns ",
+        child,
+        " on by itself, with probability ",
+        strengths,
+        ending,
+    )
+
+
+def summable(terms: Sequence[Term], gone: Sequence[str]) -> bool:
+    """Whether these are one noisy-OR, and tables over one cause each that is summed out."""
+    large, *others = sorted(terms, key=lambda term: term.rule is None)
+    if large.rule is None or not is_or(large.rule) or large.rule.child in gone:
+        return False
+    return all(term.table is not None and len(term.scope) == 1 and term.scope[0] in gone for term in others)
+
+
+def arithmetic(
+    terms: Sequence[Term], gone: Sequence[str], row: Row, states: Mapping[str, States], style: Style
+) -> Formula:
+    """One cell of the sum, as a product with a factor for each cause."""
+    large, *others = sorted(terms, key=lambda term: term.rule is None)
+    rule, row = large.rule, {**row, **large.findings}
+    assert rule is not None
+    off, failing, whole = rule.order[0], list[Formula](), list[Formula]()
+    for cause in rule.causes:
+        name = cause.variables[0]
+        fails = dict(zip(states[name], cause.cells[:, off], strict=True))
+        if name not in gone:
+            failing.append(style(fails[row[name]]))
+            continue
+        weights = {state: [t.at({name: state}) for t in others if t.scope == (name,)] for state in states[name]}
+        failing.append(added([[*weights[state], fails[state]] for state in weights], style))
+        whole.append(style(sum(math.prod(factors, start=Fraction(1)) for factors in weights.values())))
+    none = _with_powers([style(rule.leak.cells[off]), *failing])
+    return none if row[rule.child] == states[rule.child][off] else Sum((_with_powers(whole), Negative(none)))
+
+
+def _with_powers(factors: Sequence[Formula]) -> Formula:
+    return times([power_of(factor, count) for factor, count in Counter(factors).items() if factor != Integer(1)])

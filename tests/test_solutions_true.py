@@ -1,0 +1,237 @@
+"""Every equation and every cell of a solution is true, on random models and questions."""
+
+import random
+import re
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+from document_oracle import Reader, Wrong, blocks_of
+from hypothesis import given, settings
+from oracle import (
+    Table,
+    World,
+    findings_text,
+    random_bayesian,
+    random_event,
+    random_findings,
+    random_markov,
+    random_world,
+    randoms,
+    seeded,
+)
+
+import symbpgm
+from symbpgm.algebra.formula import Decimal
+from symbpgm.explain.document import Document, Equation, Line
+from symbpgm.explain.options import Unfit
+
+POINT = {"p": Fraction(2, 7), "q": Fraction(3, 11)}
+fewer = settings(seeded, max_examples=seeded.max_examples // 2)
+
+
+def checked(world, question, text=None, **options):
+    """The solution, unless the question has no answer or the method is not for it."""
+    model = symbpgm.parse(text or world.text)
+    try:
+        answer = model.ask(question)
+    except symbpgm.Error:
+        with pytest.raises(symbpgm.Error):
+            model.explain(question, **options)
+        return None
+    try:
+        solution = model.explain(question, **options)
+    except Unfit:
+        assert options.get("method") not in (None, "elimination")
+        return None
+    print(world.text, options, printed := solution.text(), sep="\n")  # shown if the test fails
+    assert Reader(world, POINT if world.parameters else None).check(solution.document) > 0
+    assert str(solution.answer) == str(answer)
+    assert "\0" not in printed
+    assert "E[" in printed or not re.search(r"[ (]1 ×|× 1[ )\n]", printed)
+    return solution
+
+
+def some_world(rng, make=random_world):
+    return make(rng, 4, rng.choice([(), (), ("p", "q")]))
+
+
+def is_directed(world):
+    return world.tables[0].conditional
+
+
+def conditions(rng, world, ranging=True):
+    parts = [findings_text(random_findings(rng, world))]
+    x = rng.choice(list(world.states))
+    kind = rng.choice(["", "", "", "event", "do", "soft", "bare"])
+    if kind == "event":
+        parts.append(random_event(rng, world, 1)[0])
+    elif kind == "do" and is_directed(world):
+        parts.append(f"do({x}={rng.choice(world.states[x])})" if not ranging or rng.random() < 0.7 else f"do({x})")
+    elif kind == "soft":
+        parts.append(f"likelihood({x}, [{', '.join(f'{rng.randint(1, 4)}/5' for _ in world.states[x])}])")
+    elif kind == "bare" and ranging:
+        parts.append(x)
+    text = ", ".join(filter(None, parts))
+    return f" | {text}" if text else ""
+
+
+def probability(rng, world):
+    x, y = rng.sample(list(world.states), 2)
+    findings = findings_text(random_findings(rng, world, 1))
+    asked = rng.choice([x, f"{x}, {y}", findings, findings, f"{x}, {findings}", random_event(rng, world, 1)[0]])
+    return f"P({asked}{conditions(rng, world)})"
+
+
+def detail(rng):
+    return rng.choice(["usual", "usual", "full", "outline"])
+
+
+@pytest.mark.parametrize("method", [None, "enumeration", "elimination"])
+@seeded
+@given(randoms)
+def test_any_probability(method, rng):
+    world = some_world(rng)
+    checked(world, probability(rng, world), method=method, detail=detail(rng))
+
+
+@seeded
+@given(randoms)
+def test_bayes_rule(rng):
+    world = random_bayesian(rng, 5, rng.choice([(), (), ("p", "q")]))
+    names = rng.sample(list(world.states), len(world.states))
+    findings = [f"{name}={rng.choice(world.states[name])}" for name in names]
+    count = rng.choice([1, 1, 2]) if len(names) > 2 else 1
+    asked, evidence = rng.choice([names, findings, findings])[:count], findings[count : count + rng.randint(0, 3)]
+    if evidence and rng.random() < 0.3:
+        evidence[0] = f"do({evidence[0]})"
+    checked(world, f"P({', '.join(asked)}{' | ' * bool(evidence)}{', '.join(evidence)})", method="bayes")
+
+
+@fewer
+@given(randoms)
+def test_any_order_without_pruning(rng):
+    world = some_world(rng)
+    target, *hidden = rng.sample(list(world.states), len(world.states))
+    order = hidden[: rng.randint(1, len(hidden))]
+    solution = checked(world, f"P({target})", order=order, prune=False)
+    assert [step.variable for step in solution.eliminations][: len(order)] == order
+    for step in solution.eliminations:
+        assert step.product.sum_out(step.variable) == step.result
+
+
+@seeded
+@given(randoms)
+def test_sum_product(rng):
+    world = some_world(rng)
+    x, given_text = rng.choice(list(world.states)), conditions(rng, world, ranging=False)
+    if rng.random() < 0.3:
+        checked(world, f"{rng.choice(['marginals', 'messages'])}({given_text[3:]})")
+    else:
+        checked(world, f"P({rng.choice([x, f'{x}={world.states[x][0]}'])}{given_text})", method="sum-product")
+
+
+@seeded
+@given(randoms)
+def test_best_explanations(rng):
+    world = random_world(rng, 4)
+    given_text, names = conditions(rng, world, ranging=False), ", ".join(rng.sample(list(world.states), 2))
+    question = rng.choice([f"mpe({given_text[3:]})", f"argmax(P({names}{given_text}))", f"max(P({names}{given_text}))"])
+    nothing_to_choose = question.startswith("mpe") and all(f"{name}=" in question for name in world.states)
+    checked(
+        world, question, method=None if nothing_to_choose else rng.choice([None, "max-product"]), detail=detail(rng)
+    )
+
+
+def numeric_world(rng):
+    world = some_world(rng)
+    names = {state: str(i) for own in world.states.values() for i, state in enumerate(own) if state.isalpha()}
+
+    def renamed(states):
+        return tuple(names.get(state, state) for state in states)
+
+    tables = [replace(t, cells={renamed(row): cell for row, cell in t.cells.items()}) for t in world.tables]
+    return World({v: renamed(own) for v, own in world.states.items()}, tables, world.parameters)
+
+
+@seeded
+@given(randoms)
+def test_moments_and_information(rng):
+    world = numeric_world(rng)
+    (x, y), given_text = rng.sample(list(world.states), 2), conditions(rng, world)
+    forms = [f"E[{x}@]", f"E[{x} * {y} + 2@]", f"Var({x} + {y}@)", f"Cov({x}, {y}@)"]
+    forms += [] if world.parameters else [f"entropy({x}@)", f"mutual_information({x}, {y}@)"]
+    checked(world, rng.choice(forms).replace("@", given_text))
+
+
+@seeded
+@given(randoms)
+def test_arithmetic_and_factor_algebra(rng):
+    world = some_world(rng, rng.choice([random_markov, random_bayesian]))
+    a, b = probability(rng, world), probability(rng, world)
+    forms = [f"{a} / {b}", f"1 - 2 * {a} + {b}^2", f"{a} * {b}"]
+    if not is_directed(world):
+        i, j = rng.randrange(len(world.tables)), rng.randrange(len(world.tables))
+        x = rng.choice(world.tables[i].scope)
+        forms += [f"sum(f{i} * f{j}, {x})", f"normalize(f{i} * f{j})", f"normalize(f{i}, {x})", "partition()"] * 2
+    checked(world, rng.choice(forms))
+
+
+@fewer
+@given(randoms)
+def test_independence(rng):
+    world = random_world(rng, 4)
+    x, y, *rest = rng.sample(list(world.states), len(world.states))
+    checked(world, f"{x} ⊥ {y}" + (f" | {rest[0]}" if rest else ""))
+
+
+def random_chain(rng, length):
+    def table(*scope):
+        chances = {row: Fraction(rng.randint(1, 9), 10) for row in ([("0",), ("1",)] if scope[1:] else [()])}
+        return Table(scope, {(*row, s): p if s == "1" else 1 - p for row, p in chances.items() for s in "01"}, True)
+
+    tables = [table("X0")]
+    for t in range(1, length + 1):
+        tables += [table(f"X{t - 1}", f"X{t}"), table(f"X{t}", f"Y{t}")]
+    return World({table.scope[-1]: ("0", "1") for table in tables}, tables)
+
+
+@fewer
+@given(randoms)
+def test_chains(rng):
+    world = random_chain(rng, 3)
+    seen = ", ".join(f"Y{t}={rng.choice('01')}" for t in (1, 2, 3) if t == 3 or rng.random() < 0.7)
+    question = rng.choice([f"P(X{rng.randint(0, 3)}{rng.choice(['', '=1'])} | {seen})", f"P({seen}, Y2=1)"])
+    assert checked(world, question).method == "forward"
+
+
+@pytest.mark.parametrize("whole", [4096, 1])
+@pytest.mark.parametrize("question", ["P(Y=1)", "P(A | Y=1)", "P(A=1 | Y=0, B=1)", "P(Y | C=1)", "P(A=1 or B=1 | Y=1)"])
+def test_noisy_or_in_one_table_and_in_pieces(monkeypatch, question, whole):
+    monkeypatch.setattr("symbpgm.explain.setting.WHOLE", whole)
+    strengths, states = (
+        {"A": Fraction(4, 5), "B": Fraction(3, 5), "C": Fraction(3, 5)},
+        dict.fromkeys("ABCY", ("0", "1")),
+    )
+    causes = World(states, [Table((v,), {("0",): Fraction(9, 10), ("1",): Fraction(1, 10)}, True) for v in "ABC"])
+    cells = {}
+    for row, _ in causes.joint:
+        off = Fraction(19, 20)
+        for variable, strength in strengths.items():
+            off *= 1 - strength * int(row[variable])
+        cells[tuple(row.values())] = off if row["Y"] == "0" else 1 - off
+    world = World(states, [*causes.tables, Table(tuple("ABCY"), cells, True)])
+    text = causes.text + "\nP(Y=1 | A, B, C) = noisy_or(0.8, 0.6, 0.6, leak=0.05)"
+    solution = checked(world, question, text, method="elimination")
+    assert all(set(step.product.variables) <= set(states) for step in solution.eliminations)
+
+
+def test_the_reader_finds_a_false_line():
+
+    world = random_chain(random.Random(1), 2)
+    document = checked(world, "P(X1=1 | Y2=1)").document
+    blocks = list(blocks_of(document.blocks))
+    i = max(i for i, block in enumerate(blocks) if isinstance(block, Equation))
+    blocks[i] = Equation(blocks[i].left, [Line(Decimal("0.123"))])
+    with pytest.raises(Wrong):
+        Reader(world).check(Document("", blocks))
