@@ -17,11 +17,13 @@ from symbpgm.errors import Error, ImpossibleEvidence, LimitError
 from symbpgm.limits import limits
 
 if TYPE_CHECKING:
+    from symbpgm.api.assignment import Assignment, load_assignment
     from symbpgm.api.solution import Solution
     from symbpgm.grading.verdict import Diagnosis, Status, Verdict
 
 __all__ = [
     "Answer",
+    "Assignment",
     "BayesianNetwork",
     "Diagnosis",
     "Error",
@@ -38,9 +40,14 @@ __all__ = [
     "example",
     "limits",
     "load",
+    "load_assignment",
     "parse",
 ]
-_ON_DEMAND = {"Solution": "api.solution", **dict.fromkeys(("Diagnosis", "Status", "Verdict"), "grading.verdict")}
+_ON_DEMAND = {
+    "Solution": "api.solution",
+    **dict.fromkeys(("Assignment", "load_assignment"), "api.assignment"),
+    **dict.fromkeys(("Diagnosis", "Status", "Verdict"), "grading.verdict"),
+}
 
 
 def __getattr__(name: str) -> object:

@@ -27,7 +27,7 @@ def test_an_answer_is_a_sympy_value():
     assert x * answer + answer == (1 - answer) * 0 + 9 * (x + 1) / 35
     assert answer == Fraction(9, 35)
     assert answer > Fraction(1, 4)
-    assert r"\frac{9}{35}" in answer._repr_latex_()
+    assert "frac{9}{35}" in answer._repr_latex_()
 
 
 def test_subs_takes_names_and_symbols_and_checks_them():
@@ -48,7 +48,7 @@ def test_models_from_python_take_every_kind_of_number():
     assert BayesianNetwork([child, prior]).ask("P(B=1)").value == (2 + p) / 10
     pair = Factor(["X", "Y"], {(0, 0): 3, (0, 1): 1, (1, 0): 1, (1, 1): p})
     assert MarkovNetwork([pair]).ask("partition() with p = 5") == 10
-    assert set(FactorGraph({"f": pair}, [Parameter("p")]).graph) == {"f", "X", "Y"}
+    assert set(FactorGraph({"f": pair}, [Parameter("p")]).graph) == {"f(X, Y)", "X", "Y"}
 
 
 @pytest.mark.parametrize(

@@ -159,7 +159,7 @@ def test_moments(parameters, rng):
     text, model = f"3*({a}) - ({b})", symbpgm.parse(world.text)
 
     def mean(function):
-        return sum(weight * function(x) for x, weight in world.joint) / world.weight()
+        return sum(weight * int(function(x)) for x, weight in world.joint) / world.weight()
 
     def value(x):
         return 3 * first(x) - second(x)
@@ -239,7 +239,8 @@ def test_formula_and_exp_factors(rng):
 
 def test_thirty_causes_never_make_one_table():
     text = "for i in 1..30 { P(C[i]=1) = 1/2 }\n"
-    text += f"P(Y=1 | C[1..30]) = noisy_or({', '.join(['1/2'] * 30)})\nS := sum(C[1..30])\nP(Z=1 | C[1..30]) = sum(C[1..30])/30"
+    text += f"P(Y=1 | C[1..30]) = noisy_or({', '.join(['1/2'] * 30)})\n"
+    text += "S := sum(C[1..30])\nP(Z=1 | C[1..30]) = sum(C[1..30])/30"
     model = symbpgm.parse(text)
     assert model.ask("P(Y=0)") == Fraction(3, 4) ** 30
     assert model.ask("P(S=15)") == Fraction(math.comb(30, 15), 2**30)
@@ -271,5 +272,5 @@ def test_a_long_chain_and_its_long_answer():
 
 
 def test_many_variables_with_one_state():
-    text = "var U[1..70] in {u}\nfor i in 1..69 { factor f(U[i], U[i+1], A) = [1, 2] }"
-    assert symbpgm.parse(text).ask("partition()") == 1 + 2**69
+    text = "var U[1..70] in {u}\nfor i in 1..70, j in 1..i-1 { factor f(U[i], U[j], A) = [1, 2] }"
+    assert symbpgm.parse(text).ask("partition()") == 1 + 2 ** math.comb(70, 2)

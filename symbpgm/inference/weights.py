@@ -29,6 +29,9 @@ def weights(network: Network, event: Event, keep: Sequence[str] = ()) -> Weights
     """The product of the potentials where the event holds, summed over all but the kept variables."""
     tensors = set_up(network, event, keep).tensors
     sizes = sizes_of(tensors)
+    if 1 in sizes.values():  # such variables would only use up NumPy's axes
+        only = {variable: 0 for variable, size in sizes.items() if size == 1 and variable not in keep}
+        sizes = sizes_of(tensors := [tensor.absorb(only) for tensor in tensors])
     require_size([sizes[variable] for variable in keep])
     plan, results = plan_sum([tensor.scope for tensor in tensors], sizes, keep)
     possible: dict[str, Cells] = {}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from types import MappingProxyType
 from typing import Any
 
 from symbpgm.algebra.factor import Factor
@@ -38,7 +37,7 @@ from symbpgm.language.results import Outcome, Result, Truth, simplest
 from symbpgm.language.unparse import state_text, unparse
 from symbpgm.models.network import Network
 
-NOTHING: Mapping[str, Any] = MappingProxyType({})
+NOTHING: Mapping[str, Any] = {}
 
 
 @dataclass(frozen=True, eq=False)
