@@ -8,6 +8,7 @@ import random
 import sys
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 from symbpgm.algebra.decimals import fraction_text, rounded
 from symbpgm.algebra.tables import exact_text
@@ -59,7 +60,8 @@ def make_class(folder: Path, students: int, seed: int = 0) -> tuple[Path, Path]:
 
 def _answer(key: Key, rng: random.Random) -> str:
     """Half the wrong answers come from a wrong method. The others match none, which takes longest to find out."""
-    truth, wrong = key.truth, rng.random() < 1 / 3
+    truth: Any = key.truth
+    wrong = rng.random() < 1 / 3
     if hasattr(truth, "holds"):
         return str(truth.holds != wrong)
     if wrong:

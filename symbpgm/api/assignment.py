@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,7 +61,7 @@ class Assignment:
         from symbpgm.grading.course.columns import Finder
         from symbpgm.grading.course.gathering import gather
         from symbpgm.grading.course.marking import mark_submission
-        from symbpgm.grading.course.oddities import oddities
+        from symbpgm.grading.course.oddities import MISMATCH, mismatched, oddities, withheld
         from symbpgm.grading.course.overrides import Overrides
         from symbpgm.grading.course.results import Marks
         from symbpgm.grading.course.submissions import input_files, read_roster, read_submissions
@@ -79,8 +79,13 @@ class Assignment:
         scripts = [mark_submission(each, self.variants, decided.decided) for each in track(submissions, "marking")]
         present = {script.student.id for script in scripts}
         absent = [student for student in roster.students if student.id not in present] if roster else []
-        notes += [*decided.notes, *oddities(submissions, scripts, self.variants, listed=roster is not None)]
-        return Marks(self.variants, scripts, absent, [*self.notes, *notes], decided, [*inputs, *paths])
+        for submission, script in zip(submissions, scripts, strict=True):
+            notes += oddities(submission, script, self.variants, listed=roster is not None)
+        if questions := mismatched(scripts, self.variants):
+            notes.append(MISMATCH)
+            if roster is None:  # a list settles whose sheet is whose
+                scripts = [withheld(script, questions) for script in scripts]
+        return Marks(self.variants, scripts, absent, [*self.notes, *decided.notes, *notes], decided, [*inputs, *paths])
 
     def publish(
         self,
@@ -121,11 +126,6 @@ def load_assignment(path: PathLike) -> Assignment:
     if not assignment.paper.questions:
         raise Error(f'{found} has no question; add one such as `question q1 {{ prompt: "…"; ask: P(A=1) }}`')
     return assignment
-
-
-def answered(model: Model, statements: Iterable[Statement], source: Source) -> Iterator[tuple[str, Answer]]:
-    """Each question of an assignment under a label, with its answer in one of the variants."""
-    yield from Assignment(model, statements, source).preview()[0]
 
 
 def _answers_path(name: PathLike) -> Path:

@@ -27,10 +27,23 @@ def gather(
     gathered = []
     for group in groups.values():
         gathered.append(group[0] if len(group) == 1 else _merged(group, keep, notes))
+    if roster is None and 2 * sum(bool(submission.variant) for submission in gathered) >= len(gathered):
+        for submission in gathered:
+            submission.unknown = not submission.variant
     return gathered, notes
 
 
+def _people(group: Sequence[Submission]) -> list[str]:
+    """Those who gave one id, told apart by their addresses, or failing that by their names."""
+    students = [submission.student for submission in group]
+    marks = [who.email or who.login for who in students if who.email or who.login] or [who.name for who in students]
+    return list({folded(mark): mark for mark in marks if mark}.values())
+
+
 def _merged(group: Sequence[Submission], keep: str | None, notes: list[str]) -> Submission:
+    if len(people := _people(group)) > 1:
+        notes.append(doubt := f"{listing(people)} have the same id, {group[0].student.id}; mend it in the answers")
+        return group[0].doubted({question for submission in group for question in submission.entries}, doubt)
     ordered = group[::-1] if keep == "last" else group
     merged = replace(ordered[0], entries={}, variant=" / ".join(dict.fromkeys(s.variant for s in group if s.variant)))
     if keep and ordered[0].variant:

@@ -1,46 +1,66 @@
-"""What looks amiss in a marked class, although every answer has its mark."""
+"""What looks amiss in a marked class, although every answer was read."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
-from symbpgm.grading.course.marking import Script
+from symbpgm.grading.course.marking import Mark, Script
 from symbpgm.grading.course.overrides import quotation
 from symbpgm.grading.course.submissions import Entry, Submission
-from symbpgm.grading.course.variants import Variants
+from symbpgm.grading.course.variants import Variants, differ
 
-_SAMPLE = 30  # students
+MISMATCH = (
+    "most of the class's answers fit other variants than their own; grade with the seed and the --students list "
+    "that the sheets were made with, or add a column `variant`"
+)
+_STUDENTS, _VARIANTS = 30, 500  # that are looked at
 _FEWEST = 4  # answers that make a pattern
+_NEAR = Fraction(1, 200)
 
 
-def oddities(
-    submissions: Sequence[Submission], scripts: Sequence[Script], variants: Variants, *, listed: bool
-) -> Iterator[str]:
+def oddities(submission: Submission, script: Script, variants: Variants, *, listed: bool) -> Iterator[str]:
     """`listed` says that there is a list of students, each of whom was given a variant."""
-    for submission, script in zip(submissions, scripts, strict=True):
-        if listed and submission.variant and script.variant not in (None, own := variants.of(script.student.id).number):
-            yield f"{script.student} states variant {script.variant} and is marked by it, but was given variant {own}"
-        for mark in script.marks:
+    if listed and submission.variant and script.variant not in (None, own := variants.of(script.student.id).number):
+        yield f"{script.student} states variant {script.variant} and is marked by it, but was given variant {own}"
+    for mark in script.marks:
+        if mark.override and mark.override.wrote:
             now = quotation(submission.entries.get(mark.question.id, Entry()).text)
-            if mark.override and mark.override.wrote not in ("", now):
+            if now != mark.override.wrote:
                 subject = f"the override of {mark.question.id} for {script.student}"
                 yield f"{subject} was made for {mark.override.wrote}, and the answer is now {now}"
-    if variants.count > 1 and _seem_mismatched(scripts[:_SAMPLE], variants):
-        yield (
-            "few answers fit the students' variants; check that the seed and the --students list are those "
-            "that the sheets were made with"
-        )
 
 
-def _seem_mismatched(scripts: Sequence[Script], variants: Variants) -> bool:
-    """Whether the sheets were made from other ids than those in the answers."""
-    seen = [variants.numbered(number) for number in dict.fromkeys(script.variant for script in scripts) if number]
-    right = wrong = 0
-    for i, question in enumerate(variants.paper.questions):
-        truths = [variant.keys[question.id].truth for variant in seen]
-        if all(isinstance(truth, Fraction) for truth in truths) and len(set(truths)) > 1:
-            marks = [script.marks[i] for script in scripts]
-            right += sum(mark.outcome == "correct" for mark in marks)
-            wrong += sum(
-                mark.outcome == "wrong" and not mark.verdict.diagnoses for mark in marks if mark.verdict is not None
-            )
-    return wrong >= _FEWEST and wrong > 2 * right
+def mismatched(scripts: Sequence[Script], variants: Variants) -> list[str]:
+    """The questions that vary, if it seems that the sheets were made from other ids than the answers have."""
+    if variants.count == 1:
+        return []
+    few = variants.sample(_STUDENTS)
+    varied = [name for name in few[0].keys if any(differ(v.keys[name].truth, few[0].keys[name].truth) for v in few)]
+    marks = [
+        mark
+        for script in scripts[:_STUDENTS]
+        for mark in script.marks
+        if mark.question.id in varied and mark.verdict is not None and isinstance(mark.verdict.value, Fraction)
+    ]
+    enough = max(sum(mark.outcome == "correct" for mark in marks) + 1, _FEWEST)
+    missed = [mark for mark in marks if mark.outcome in ("wrong", "close", "followed")]
+    if len(missed) < enough:
+        return []
+    others = variants.sample(_VARIANTS)
+    fitting = sum(any(_is_near(mark, other.keys[mark.question.id].truth) for other in others) for mark in missed)
+    return varied if fitting >= enough else []
+
+
+def _is_near(mark: Mark, truth: object) -> bool:
+    return isinstance(truth, Fraction) and mark.verdict is not None and abs(mark.verdict.value - truth) <= truth * _NEAR
+
+
+def withheld(script: Script, questions: Sequence[str]) -> Script:
+    """With the answers held that may be right for the sheet that the student really had."""
+    marks = (
+        replace(mark, points=None, held=MISMATCH)
+        if mark.question.id in questions and mark.outcome in ("wrong", "close") and not mark.override
+        else mark
+        for mark in script.marks
+    )
+    return replace(script, marks=tuple(marks))

@@ -39,7 +39,11 @@ class Overrides:
         text = files.read_text(path).text if path and path.exists() else ""
         self._is_new = not text.strip()
         if not self._is_new:
-            self._read(text, {label(question.id): question for question in questions}, Roster(students))
+            self._read(
+                text,
+                {label(question.id): question for question in questions},
+                Roster(Student(number=student.id) for student in students),
+            )
 
     def _read(self, text: str, questions: dict[str, Question], roster: Roster) -> None:
         for self._delimiter in DELIMITERS:

@@ -32,8 +32,8 @@ class Student:
     section: str = ""
 
     @property
-    def aliases(self) -> list[str]:
-        return [text for text in (self.canvas, self.number, self.login, self.email, self.name) if text]
+    def aliases(self) -> dict[str, str]:
+        return {kind: alias for kind in IDENTITY if kind != "section" and (alias := getattr(self, kind))}
 
     @property
     def id(self) -> str:
@@ -51,21 +51,23 @@ class Roster:
 
     def __init__(self, students: Iterable[Student] = ()) -> None:
         self.students = list({folded(student.id): student for student in students}.values())
-        self._by_id = {folded(student.id): student for student in self.students}
-        self._by_alias: dict[str, set[Student]] = {}
+        self._index: dict[tuple[str, str], set[Student]] = {}
         for student in self.students:
-            for alias in student.aliases:
-                self._by_alias.setdefault(unpadded(alias), set()).add(student)
+            for kind, alias in student.aliases.items():
+                for key in _keys(kind, alias):
+                    self._index.setdefault(key, set()).add(student)
 
     def find(self, who: Student) -> Student | None:
-        """A name counts only where there is nothing else to go by, since two students can share one."""
-        for alias in [alias for alias in who.aliases if alias != who.name] or who.aliases:
-            found = self._by_alias.get(unpadded(alias), set())
-            if len(found) == 1:
-                return next(iter(found))
-            if alias != who.name and folded(alias) in self._by_id:
-                return self._by_id[folded(alias)]
-        return None
+        """The one student to whom the ids point. A name counts only by itself, since two students can share one."""
+        aliases = {kind: alias for kind, alias in who.aliases.items() if kind != "name"} or who.aliases
+        found = [next(filter(None, map(self._index.get, _keys(*pair))), None) for pair in aliases.items()]
+        common = set.intersection(*filter(None, found)) if any(found) else set()
+        return common.pop() if len(common) == 1 else None
+
+
+def _keys(kind: str, alias: str) -> list[tuple[str, str]]:
+    """From the surest match to the least sure."""
+    return [(kind, folded(alias)), ("any", folded(alias)), ("unpadded", unpadded(alias))]
 
 
 def file_stem(student: str) -> str:

@@ -14,7 +14,7 @@ from symbpgm.grading.reading import shortened
 from symbpgm.language.unparse import unparse
 
 _BANDS = 10
-_UNEXPLAINED = "Wrong in another way"
+_UNEXPLAINED = "Wrong, not diagnosed"
 
 
 class Bar(NamedTuple):

@@ -13,7 +13,8 @@ from symbpgm.grading.course.spreadsheets import is_workbook
 
 _LABELLED = re.compile(r"[\s*_-]*\(?(\w[\w. ]{0,40}?)[\s*_]*(?:\)\s*[:=]?|[:=]|\.\s|\t)(?:\*\*)?(.*)")
 _CANVAS_DOWNLOAD = re.compile(r"[^\W\d_]+_(?:late_)?(\d+)_\d+_.+", re.IGNORECASE)
-_ABOUT = {"id": "number", "student id": "number", "name": "name", "email": "email", "variant": "variant"}
+_WORD = re.compile(r"[^\W_]")
+_ABOUT = {"id": "number", "student id": "number", "name": "name", "variant": "variant"}
 _NO_HEADER = "it needs a column headed id, email or name, or --column 'id=HEADER'"
 
 
@@ -33,7 +34,7 @@ class Submission:
     entries: dict[str, Entry] = field(default_factory=dict)
     variant: str = ""  # as the student states it
     nameless: bool = False  # so the student is called by the place
-    unknown: bool = False  # to the list of students
+    unknown: bool = False  # which sheet the student had: they are not on the list, or state no variant while most do
 
     def doubted(self, questions: Iterable[str], doubt: str) -> "Submission":
         entries = {q: replace(self.entries.get(q, Entry()), doubt=doubt) for q in questions}
@@ -106,7 +107,7 @@ def _rows(table: Table) -> Iterator[Submission]:
         excess = len(cells) > len(table.header) and any(cells[width:])
         cells = cells + [""] * (width - len(cells))
         about = {role: " ".join(cells[i].removeprefix("'").split()) for role, i in table.roles.items()}
-        if not any(cells) or cells[:width] == table.header[:width] or _about_columns(about, cells):
+        if not any(map(_WORD.search, cells)) or cells[:width] == table.header[:width] or _about_columns(about, cells):
             continue
         about["name"] = about.get("name") or f"{about.get('first', '')} {about.get('last', '')}".strip()
         student, place = Student(*(about.get(role, "") for role in IDENTITY)), f"{table.name}, row {number}"
@@ -127,32 +128,34 @@ def _about_columns(about: Mapping[str, str], cells: Sequence[str]) -> bool:
 
 
 def text_submission(path: Path, questions: Sequence[str]) -> Submission:
-    """Lines such as `q1: 0.25`. The file's name is the student's id."""
+    """Lines such as `q1: 0.25`. The student's id is the file's name, unless a line gives it."""
     download = _CANVAS_DOWNLOAD.fullmatch(path.stem)
     student = Student(canvas=download[1]) if download else Student(number=path.stem)
     try:
         found, stray = _labelled(files.read_text(path).text, questions)
     except Error as error:
-        return Submission(student, path.name).doubted(questions, error.message)
+        return Submission(student, str(path)).doubted(questions, error.message)
     about = {
         role: " ".join(found[role][0].split()) for role in _ABOUT.values() if role in found and role not in questions
     }
-    student = replace(student, name=about.get("name", ""))
-    submission = Submission(student, path.name, variant=about.get("variant", ""))
+    student = replace(student, number=about.get("number") or student.number, name=about.get("name", ""))
+    submission = Submission(student, str(path), variant=about.get("variant", ""))
     for question in questions:
         texts = list(dict.fromkeys(found.get(question, [""])))
         twice = f"{path.name} answers this question {len(texts)} times" * (len(texts) > 1)
         submission.entries[question] = Entry(" / ".join(texts), twice)
     unanswered = [question for question in questions if question not in found]
     if stray and unanswered:
-        cause = f"{path.name} has no line that starts with this question's id, and has text without one: “{stray:.40}”"
+        cause = f"no line starts with this question's id, and there is text without one: “{stray:.40}”"
         return submission.doubted(unanswered, cause)
     return submission
 
 
 def _labelled(text: str, questions: Sequence[str]) -> tuple[dict[str, list[str]], str]:
     """The texts under each label, each running on to the next label, and the first text under none."""
-    lines = [(line, _LABELLED.fullmatch(line)) for line in text.split("\n") if not line.lstrip().startswith("# ")]
+    lines = [
+        (line, _LABELLED.fullmatch(line)) for line in text.split("\n") if not line.lstrip().startswith(("# ", "```"))
+    ]
     known = {**_ABOUT, **{label(question): question for question in questions}}
     # beside `q1:`, a bare `1:` is a row of a table
     spelled = any(m and not m[1].isdigit() and label(m[1]).isdigit() and label(m[1]) in known for _, m in lines)

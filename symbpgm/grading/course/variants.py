@@ -22,7 +22,7 @@ from symbpgm.grading.course.paper import Paper, Question
 from symbpgm.grading.course.people import unpadded
 from symbpgm.grading.key import Key
 from symbpgm.grading.mistakes import TITLES
-from symbpgm.language.results import Result
+from symbpgm.language.results import Outcome, Result
 from symbpgm.models.potential import Potential
 
 PROBES = 64  # variants that show how well the wrong methods can be told apart
@@ -166,6 +166,10 @@ class Variants:
         return notes
 
 
+def differ(a: Outcome, b: Outcome) -> bool:
+    return bool(a.value != b.value if isinstance(a, Result) and isinstance(b, Result) else a != b)
+
+
 def followed(question: Question, variant: Variant, answers: Mapping[str, Value]) -> Key:
     """The question's key, had the earlier questions these answers."""
     assert question.follow is not None
@@ -182,7 +186,7 @@ def _require_follows(question: Question, variant: Variant) -> None:
         answers[earlier] = truth
     with located(field.source, field.start):
         given, right = followed(question, variant, answers).truth, variant.keys[question.id].truth
-    if not (given.value == right.value if isinstance(given, Result) and isinstance(right, Result) else given == right):
+    if differ(given, right):
         numbers = not isinstance(given, Factor | Result) and not isinstance(right, Factor | Result)
         gives = f"{exact_text(given, True)}, not {exact_text(right, True)}" if numbers else "another answer than `ask`"  # type: ignore[arg-type]
         raise field.error(

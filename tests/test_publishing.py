@@ -1,0 +1,130 @@
+import json
+import subprocess
+import sys
+import zipfile
+from fractions import Fraction
+from xml.etree import ElementTree
+
+import pypdf
+import pytest
+from classroom import GAUGE, QUIZ, assignment, command, rows, written
+
+import symbpgm
+from symbpgm.api.assignment import load_assignment
+
+STUDENTS = "id,name,email\n00101,Student 01,s1@example.org\n00104,Student 04,s4@example.org\n"
+
+
+def test_each_student_gets_a_sheet_and_each_variant_a_key(tmp_path):
+    students = written(tmp_path, "class.csv", STUDENTS)
+    result = command(
+        "publish", "homework", "--to", "sheet,key", "--students", students, "--format", "txt", "-o", tmp_path
+    )
+    assert result.exit_code == 0
+    assert rows(tmp_path / "keys/variants.csv")[1:] == [["00101", "Student 01", "19"], ["00104", "Student 04", "1"]]
+    sheet, key = ((tmp_path / name).read_text() for name in ("sheets/00104.txt", "keys/key-01.txt"))
+    assert "Student 04 (00104) · Variant 1 · 10 points" in sheet
+    assert "f = 0.01" in sheet
+    for answer in ("0.0675", "101/750", "1/51", "is false", "{A, T}", "979"):
+        assert answer in key
+        assert answer not in sheet
+
+
+def test_without_a_class_list_each_usable_variant_gets_a_sheet(tmp_path):
+    text = 'param p in {0.2, 0.3, 0.4, 0.5}\nP(A=1) = p\nquestion q1 { prompt: "With {p}, not {A}?"; ask: P(A=0) }\n'
+    paths, _ = assignment(tmp_path, text + 'assignment "A" { show: nothing }').publish(tmp_path, "sheet", form="txt")
+    assert [path.name for path in paths] == ["sheet-1.txt", "sheet-2.txt", "sheet-3.txt"]
+    sheet = " ".join(paths[1].read_text().split())
+    assert ("With 0.3, not {A}?" in sheet, "variant: 2" in sheet, "0.7" in sheet) == (True, True, False)
+    with pytest.raises(symbpgm.LimitError, match="501 variants, past the limit of 500"):
+        assignment(tmp_path, text.replace("{0.2, 0.3, 0.4, 0.5}", "0..1 step 1/500")).publish(tmp_path, "sheet")
+
+
+def test_a_key_as_a_pdf(tmp_path):
+    (path,), _ = assignment(tmp_path).publish(tmp_path, "key", form="pdf")
+    assert "0.2571" in "".join(page.extract_text() for page in pypdf.PdfReader(path).pages)
+
+
+def moodle(folder, text, **options):
+    (path,), _ = assignment(folder, text).publish(folder, "moodle", **options)
+    return [question for question in ElementTree.parse(path).getroot() if question.get("type") != "category"]
+
+
+def response(question, typed):
+    """As Moodle does it: the first answer within its tolerance."""
+    for answer in question.iter("answer"):
+        value = answer.findtext("text")
+        if value == "*" or abs(Fraction(value) - Fraction(typed)) <= Fraction(answer.findtext("tolerance")):
+            return answer.get("fraction"), answer.findtext("feedback/text")
+    raise AssertionError
+
+
+def test_moodle_marks_as_the_checker_does(tmp_path):
+    question, model = moodle(tmp_path, QUIZ)[1], symbpgm.parse(GAUGE)
+    for thousandths in set(range(1, 1000)) - {265}:  # a tolerance includes both its ends, and rounding does not
+        typed = f"0.{thousandths:03}".rstrip("0")
+        status = model.check("P(F=0 | G=0)", typed).status if 200 < thousandths < 310 else "wrong"
+        assert response(question, typed)[0] == {"correct": "100", "close": "50", "wrong": "0"}[status], typed
+    assert "the other way round" in response(question, "0.81")[1]
+    assert response(question, "0.74")[1] == response(question, "25.7")[1] == response(question, "0.99")[1]
+    assert question.findtext("defaultgrade") == "2"
+
+
+def test_moodle_shows_the_key_only_once_it_is_released(tmp_path):
+    def shown(**options):
+        question = moodle(tmp_path, QUIZ, **options)[1]
+        return [part for part in ("questiontext", "generalfeedback") if "0.2571" in question.findtext(f"{part}/text")]
+
+    assert (shown(), shown(release=True)) == ([], ["generalfeedback"])
+
+
+def test_moodle_gets_every_kind_of_question_and_text_stays_text(tmp_path):
+    text = GAUGE + 'assignment "a/b <&>"\nquestion a { prompt: "<b> ]]> \x0b"; ask: B ⊥ F }\n'
+    truth, essay = moodle(tmp_path, text + 'question b { prompt: "B"; ask: blanket(B) }')
+    assert (truth.get("type"), essay.get("type")) == ("truefalse", "essay")
+    assert {a.findtext("text"): a.get("fraction") for a in truth.iter("answer")} == {"true": "100", "false": "0"}
+    assert "&lt;b&gt; ]]&gt;" in truth.findtext("questiontext/text")
+    assert "$course$/top/a//b &lt;&amp;&gt;/a" in (tmp_path / "moodle.xml").read_text()
+
+
+@pytest.fixture(scope="module")
+def autograder(tmp_path_factory):
+    """The zip as Gradescope lays it out. The tests' Python stands in for the one that setup.sh installs."""
+    root = tmp_path_factory.mktemp("autograder")
+    (path,), _ = load_assignment("homework").publish(root, "gradescope", students=written(root, "class.csv", STUDENTS))
+    with zipfile.ZipFile(path) as archive:
+        assert all(archive.getinfo(name).external_attr >> 16 & 0o111 for name in ("setup.sh", "run_autograder"))
+        archive.extractall(root / "source")
+    written(root, "source/venv/bin/python", f'#!/bin/sh\nexec "{sys.executable}" "$@"\n').chmod(0o755)
+    with (root / "source/symbpgm/__init__.py").open("a") as file:
+        file.write("\nprint('the copy in the zip')\n")
+
+    def submit(text, email="S4@example.org"):
+        written(root, "submission/answers.txt", text)
+        written(root, "submission_metadata.json", json.dumps({"users": [{"email": email, "id": 1, "name": "S"}]}))
+        done = subprocess.run(["bash", "source/run_autograder"], cwd=root, capture_output=True, text=True, check=True)
+        assert done.stdout == "the copy in the zip\n"
+        return json.loads((root / "results/results.json").read_text())["tests"]
+
+    return submit
+
+
+def test_the_autograder_marks_a_submission(autograder):
+    tests = autograder("variant: 2\nq1: 0.07\nq2: 0.909\nq3: 1/51\nq4: false\nq5: <b>\n")
+    assert [test["score"] for test in tests] == [0, 0.5, 0, 2, 1, 0, 0]
+    assert [test["visibility"] for test in tests] == ["visible", *["after_published"] * 6]
+    assert "the other way round" in " ".join(tests[2]["output"].split())
+    assert "held for review" in tests[5]["name"]
+    assert not [secret for secret in ("0.0675", "0.1347", "101/750") if secret in json.dumps(tests)]
+
+
+def test_resubmitting_shows_nothing_of_the_key(autograder):
+    right, wrong = (
+        autograder(f"q1: {number}\nq4: {truth}")[0] for number, truth in (("0.068", "false"), ("0.069", "true"))
+    )
+    assert json.dumps(right).replace("0.068", "0.069").replace("false", "true") == json.dumps(wrong)
+
+
+def test_an_unknown_target_is_refused(tmp_path):
+    result = command("publish", "homework", "--to", "moddle", "-o", tmp_path)
+    assert (result.exit_code, "did you mean moodle" in result.stderr) == (2, True)
