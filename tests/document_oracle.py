@@ -164,7 +164,7 @@ class Reader:
             self.define(header[-1], lambda row: cells[frozenset(row.items())])
         for row, line in rows:
             for head, cell in list(zip(header, line, strict=True))[len(states) :]:
-                if cell != "":
+                if cell not in ("", "="):
                     self.same(head if isinstance(head, f.Formula) else header[-1], cell, row)
 
     def same(self, left, right, row, sign="="):

@@ -14,7 +14,7 @@ from symbpgm.api.answer import Answer
 from symbpgm.errors import Error
 from symbpgm.explain.notation import Listed, Word, enclosed, related, variables
 from symbpgm.explain.numbers import UNDEFINED_WORD, Style
-from symbpgm.explain.outcomes import defaults_in, value_formula
+from symbpgm.explain.outcomes import defaults_in, notes_on, result_formula
 from symbpgm.explain.written import Written
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.results import Result
@@ -24,7 +24,7 @@ _math = Latex().whole
 
 
 def answer_latex(answer: Answer, digits: int = DIGITS, *, question: bool = False) -> str:
-    """Any answer, whole, for math mode in LaTeX, MathJax or KaTeX. `question` puts what was asked before it."""
+    """Any answer, for math mode in LaTeX, MathJax or KaTeX. `question` puts what was asked before it."""
     outcome, closure = answer.outcome, answer.asked
     asked = Written(Evaluator(closure.network, closure.names))(closure.node) if question else Word("")
     if isinstance(outcome, Factor):
@@ -51,13 +51,8 @@ def _exact(value: Cell, digits: int) -> Formula:
 
 
 def _result(result: Result, digits: int) -> str:
-    value = result.value
-    if type(value).__module__.startswith("sympy."):
-        import sympy
-
-        return str(sympy.latex(value))
-    if not isinstance(value, str) and (formula := value_formula(value)) is not None:
-        return _math(formula)
+    if (formula := result_formula(result, style := Style(digits=digits))) is not None:
+        return r" \qquad ".join(map(_math, [formula, *map(Word, notes_on(result, style))]))
     return _array([Word(line)] for line in result.text(digits, False).split("\n"))
 
 

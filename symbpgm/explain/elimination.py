@@ -8,7 +8,7 @@ from symbpgm.algebra.formula import Symbol
 from symbpgm.errors import plural
 from symbpgm.explain import chains
 from symbpgm.explain.asked import Asked, Condition, divided
-from symbpgm.explain.document import Beside, Block, Figure, Section, Table, equation, listed, paragraph
+from symbpgm.explain.document import Beside, Block, Figure, Section, Table, Text, equation, listed, paragraph
 from symbpgm.explain.notation import Listed, abridged, summed, variables
 from symbpgm.explain.setting import Setting
 from symbpgm.explain.stages import Stage, eliminations, kept, nested, stages_of, summary, worked
@@ -165,10 +165,10 @@ def steps(work: Work, terms: Sequence[Term], stages: Sequence[Stage]) -> list[Se
     return sections
 
 
-def redrawn(work: Work, terms: Sequence[Term]) -> list[Figure]:
+def redrawn(work: Work, terms: Sequence[Term], caption: Text = "The factor graph now") -> list[Figure]:
     """The factor graph of what is left."""
     scopes = [graph.Term(term.name, term.scope) for term in dict.fromkeys(terms) if term.scope and term.name]
     names = tuple(dict.fromkeys(variable for term in scopes for variable in term.scope))
     if not work.room.cells or not 0 < len(names) <= _REDRAWN:
         return []
-    return [Figure(picture_of(graph.Graph(graph.Form.FACTORS, names, tuple(scopes))), needed=False)]
+    return [Figure(picture_of(graph.Graph(graph.Form.FACTORS, names, tuple(scopes))), caption, needed=False)]

@@ -1,7 +1,6 @@
 """Arithmetic and comparisons of answers, and the algebra of factors: the parts first, and then the whole."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from symbpgm.algebra.factor import Factor, state_index
 from symbpgm.algebra.formula import Formula, Quotient, Symbol
@@ -190,8 +189,6 @@ def _before_and_after(work: Work, node: Node, gone: Sequence[str]) -> list[Block
     before, rest = ([Term(Symbol(""), p.scope, None, caption(p, {})) for p in part] for part in (used, others))
     scope = tuple(dict.fromkeys(variable for p in used for variable in p.scope if variable not in gone))
     name = work.fresh("τ", "g", "h")
-    figures = redrawn(work, rest + before) + redrawn(work, [*rest, Term(name, scope, None, name.name)])
-    if len(figures) < 2:
-        return []
-    captions = "Before", ("After, with the new factor ", name)
-    return [Beside([replace(figure, caption=text) for figure, text in zip(figures, captions, strict=True)])]
+    after = redrawn(work, [*rest, Term(name, scope, None, name.name)], ("After, with the new factor ", name))
+    figures = redrawn(work, rest + before, "Before") + after
+    return [Beside(figures)] if figures[1:] else []

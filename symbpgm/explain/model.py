@@ -12,7 +12,7 @@ from symbpgm.explain.numbers import Style
 from symbpgm.explain.options import ROOM, Detail, Room
 from symbpgm.explain.terms import Term, label, product, rows_of, size_of, values_table
 from symbpgm.explain.work import total_weight
-from symbpgm.graphs.picture import Picture, picture_of
+from symbpgm.graphs.picture import picture_of
 from symbpgm.models.network import Kind, Network
 from symbpgm.models.noisy import NoisyMax
 from symbpgm.models.potential import FROM_EDGES, Potential
@@ -29,10 +29,10 @@ def style_of(network: Network, digits: int) -> Style:
 
 
 def model_blocks(
-    network: Network, style: Style | None = None, room: Room = ROOM[Detail.FULL], picture: Picture | None = None
+    network: Network, style: Style | None = None, room: Room = ROOM[Detail.FULL], figure: Figure | None = None
 ) -> list[Block]:
-    """`picture` replaces the plain graph."""
-    drawn: list[Block] = [Figure(picture or picture_of(graph_of(network)))] if len(network.states) <= MOST_DRAWN else []
+    """`figure` replaces the plain graph."""
+    drawn: list[Block] = [figure or Figure(picture_of(graph_of(network)))] if len(network.states) <= MOST_DRAWN else []
     tables = _tables(network, style or style_of(network, Style.digits), room) if network.has_numbers else []
     return [*drawn, *factorisation(network), *tables]
 

@@ -1,20 +1,21 @@
 """Answers of every kind as parts of a document."""
 
 import itertools
-from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
 
 from symbpgm.algebra.factor import Factor
-from symbpgm.algebra.formula import Formula
+from symbpgm.algebra.formula import Formula, Negative, Symbol
+from symbpgm.algebra.roots import Root
 from symbpgm.algebra.values import Cell, parameters_in
-from symbpgm.explain.document import Block, Equation, Paragraph, Strong, Table, Verbatim, equation, paragraph
-from symbpgm.explain.notation import Finding, Listed, Related, Variable, Word, abridged, enclosed, variables
+from symbpgm.explain.document import Block, Equation, Line, Paragraph, Strong, Table, Verbatim, paragraph
+from symbpgm.explain.notation import DOTS, Finding, Listed, Related, Variable, Word, abridged, enclosed, variables
 from symbpgm.explain.numbers import Style
+from symbpgm.language.message_results import Assignments
 from symbpgm.language.results import Outcome, Result, Truth
+from symbpgm.language.solution_results import Infinite, Rewritten, Solutions
 from symbpgm.models.network import Network
 
-_MOST_ROWS = 256
+_MOST_ROWS, _MOST = 256, 200  # of a table, and members of a set or an assignment
 
 
 def chain(value: Cell, style: Style, left: Formula | None = None) -> Formula:
@@ -39,19 +40,63 @@ def defaults_in(outcome: Outcome, network: Network) -> dict[str, Fraction]:
     return {name: value for name in names if name in declared and (value := declared[name].default) is not None}
 
 
-def value_formula(value: Any) -> Formula | None:
-    """A result's value where that is a truth, a set of names or of such sets, or assignments."""
+def result_formula(result: Result, style: Style) -> Formula | None:
+    """None for a result that is only text."""
+    match result:
+        case Rewritten(content, form):
+            return None if isinstance(content, Factor) else form(content)
+        case Infinite(end):
+            return Word("∞") if end > 0 else Negative(Word("∞"))
+        case Solutions():
+            return _solutions(result)
+        case Assignments(best):
+            listed = [Listed(abridged([Finding(*pair) for pair in a.items()], _MOST), "()") for a in best.assignments]
+            return Listed(abridged(listed), "{}") if listed[1:] else listed[0]
+    return _of_value(result.value)
+
+
+def notes_on(result: Result, style: Style) -> list[str]:
+    """What a result says beside its formula."""
+    if isinstance(result, Assignments):
+        ties = [f"{result.best.count:,} assignments tie."] if 1 < result.best.count < 10**15 else []
+        return ties + ["This holds for all values strictly inside the parameters' ranges."] * result.symbolic
+    if not isinstance(result, Solutions | Rewritten):
+        return []
+    first, *notes = result.text(style.digits, True).split("\n")
+    notes += [f"in decimals, {decimal}" for decimal in first.split(" ≈ ")[1:]]
+    return [f"{note[0].upper()}{note[1:]}." if note[1:2].isalpha() else f"{note}." for note in notes]
+
+
+def _solutions(result: Solutions) -> Formula | None:
+    """A set of points, or a union of points and intervals."""
+    if any(end and end.degree > 2 for piece in result.pieces for end in piece[:2]):
+        return None
+
+    def end(root: Root | None, otherwise: Formula) -> Formula:
+        return root.formula(Symbol("")) if root else otherwise
+
+    if all(piece.point for piece in result.pieces):
+        return Listed(tuple(end(piece.point, DOTS) for piece in result.pieces), "{}")
+    parts = tuple(
+        Listed((end(piece.point, DOTS),), "{}")
+        if piece.point
+        else Listed(
+            (end(piece.low, Negative(Word("∞"))), end(piece.high, Word("∞"))),
+            "[("[piece.low_open] + "])"[piece.high_open],
+        )
+        for piece in result.pieces
+    )
+    return Related(parts, ("∪",) * (len(parts) - 1))
+
+
+def _of_value(value: object) -> Formula | None:
+    """A truth, or a set of names or of such sets."""
     if isinstance(value, bool):
         return Word(str(value).lower())
-    if isinstance(value, str):
-        return Variable(value)
-    if isinstance(value, Mapping) and all(isinstance(item, str) for pair in value.items() for item in pair):
-        return Listed(abridged([Finding(*pair) for pair in value.items()], most=40), "()")
-    if isinstance(value, frozenset) or (isinstance(value, list) and value and isinstance(value[0], Mapping)):
-        items = [value_formula(item) for item in (sorted(value, key=_order) if isinstance(value, frozenset) else value)]
-        if None not in items:
-            return Listed(abridged(items, most=40), "{}" * isinstance(value, frozenset))  # type: ignore[arg-type]
-    return None
+    if not isinstance(value, frozenset):
+        return None
+    members = (Variable(item) if isinstance(item, str) else _of_value(item) for item in sorted(value, key=_order))
+    return Listed(abridged([member for member in members if member], _MOST), "{}")
 
 
 def _order(item: object) -> list[str]:
@@ -71,7 +116,6 @@ def outcome_blocks(question: Formula, outcome: Outcome, style: Style) -> list[Bl
         return [verdict, Verbatim(more_lines)] if more_lines else [verdict]
     if not isinstance(outcome, Result):
         return [Equation(enclosed(question), style.result(outcome), boxed=True)]
-    value = None if isinstance(outcome.value, str) else value_formula(outcome.value)
-    if value is not None:
-        return [equation(question, value, boxed=True)]
-    return [paragraph(question, ":"), Verbatim(outcome.text(style.digits, True))]
+    if (value := result_formula(outcome, style)) is None:
+        return [paragraph(question, ":"), Verbatim(outcome.text(style.digits, True))]
+    return [Equation(enclosed(question), [Line(value)], boxed=True), *map(Paragraph, notes_on(outcome, style))]

@@ -98,7 +98,9 @@ class Tree:
         blocks: list[Block] = []
         if self.findings:
             known = listed(items(list(self.findings), self.findings))
-            blocks.append(paragraph("With ", known, " absorbed into the tables, no observed variable is a node."))
+            blocks.append(
+                paragraph("First ", known, " goes into the tables, which takes what is observed out of the graph.")
+            )
         for term in self.extra[: work.room.steps]:
             blocks.append(paragraph("The factor ", term.formula, " holds evidence that cannot be absorbed."))
             blocks += [values_table(term, work.style)] if term.table is not None and work.shows(len(term.table)) else []
@@ -114,7 +116,9 @@ class Tree:
                 if isinstance(self.names[c], Subscripted)
             ]
             blocks += [paragraph(rule, *([" Here ", listed(named), "."] if named else []))]
-            return Section("The factor graph", [*blocks, *redrawn(work, [t for c in clusters for t in self.own[c]])])
+            return Section(
+                "The factor graph", [*blocks, *redrawn(work, [t for c in clusters for t in self.own[c]], "")]
+            )
         rule = (
             "The factor graph has loops, so messages pass between the cliques of a junction tree. A clique multiplies "
             f"its tables by its other messages, and {removes} out what it does not share with the receiver."

@@ -1,11 +1,12 @@
 """The steps for each kind of question."""
 
+from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.formula import Symbol
 from symbpgm.errors import DivisionByZero
 from symbpgm.explain import expressions, structure
 from symbpgm.explain.asked import ask
 from symbpgm.explain.best import best_blocks
-from symbpgm.explain.document import Block, Section, Text, listed, paragraph
+from symbpgm.explain.document import Block, Equation, Line, Section, Text, Verbatim, equation, listed, paragraph
 from symbpgm.explain.elimination import weight
 from symbpgm.explain.information import information_blocks
 from symbpgm.explain.moments import moment_blocks
@@ -16,13 +17,16 @@ from symbpgm.explain.probability import probability_blocks
 from symbpgm.explain.separation import separation_blocks
 from symbpgm.explain.setting import Setting
 from symbpgm.explain.work import Work
+from symbpgm.explain.written import Written
+from symbpgm.language.derivation import Derivation
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import is_probability
 from symbpgm.language.functions import messages
 from symbpgm.language.graph_arguments import events_among
 from symbpgm.language.graph_results import Converted, Drawable, Ordering, Separated
 from symbpgm.language.message_results import Passed, Posteriors
-from symbpgm.language.nodes import Call, Choice, Name, Node, With, unbracketed, walk
+from symbpgm.language.nodes import Call, Choice, Name, Node, Relation, With, unbracketed, walk
+from symbpgm.language.results import Result
 
 
 def derive(work: Work, node: Node) -> list[Block]:
@@ -36,6 +40,8 @@ def derive(work: Work, node: Node) -> list[Block]:
     if isinstance(node, Choice):
         chosen = node.chosen if evaluator.truth(node.condition) else node.otherwise
         return expressions.part_sections(work, [node.condition, chosen])
+    if isinstance(node, Relation) and isinstance(steps := work.outcome(node), Derivation):
+        return [Section("Step by step", _derivation(work, steps))]
     if expressions.parts_of(work, node) != [node]:
         return expressions.expression_blocks(work, node)
     if isinstance(node, Call):
@@ -95,6 +101,8 @@ def _by_result(work: Work, call: Call) -> list[Block]:
     match result := work.outcome(call):
         case Separated():
             return separation_blocks(work, call, result)
+        case Derivation():
+            return [Section("Step by step", _derivation(work, result))]
         case Converted():
             return structure.conversion_blocks(work, result)
         case Ordering():
@@ -108,7 +116,25 @@ def _by_result(work: Work, call: Call) -> list[Block]:
         case Posteriors():
             return _marginals(work, call, list(result.tables))
     # Any other function, such as diff or solve, works on the probabilities that it is given.
-    return expressions.part_sections(work, _probabilities(work, call.items))
+    inside = _probabilities(work, call.items)
+    values = {
+        node: value for node in inside if work.numeric and not isinstance(value := work.outcome(node), Factor | Result)
+    }
+    if not values or len(values) < len(inside):
+        return expressions.part_sections(work, inside)
+    put_in = Written(work.evaluator, lambda node: work.style(values[node]) if node in values else None)(call)
+    return [
+        *expressions.part_sections(work, inside),
+        Section("Put the probabilities in", [equation(work.written(call), put_in)]),
+    ]
+
+
+def _derivation(work: Work, result: Derivation) -> list[Block]:
+    good = [Line(work.written(link.line), link.reason) for link in result.links if link.holds]
+    blocks: list[Block] = [Equation(work.written(result.first), good)] if good else []
+    if not (last := result.links[-1]).holds:
+        blocks += [paragraph("The step to ", work.written(last.line), " does not follow:"), Verbatim(last.reason)]
+    return blocks
 
 
 def _probabilities(work: Work, items: tuple[Node, ...]) -> list[Node]:

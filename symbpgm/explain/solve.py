@@ -23,6 +23,7 @@ from symbpgm.explain.structure import order_answer
 from symbpgm.explain.work import Work
 from symbpgm.graphs.markov import require_distinct
 from symbpgm.graphs.picture import picture_of
+from symbpgm.language.derivation import Derivation
 from symbpgm.language.evaluator import NOTHING, Closure, Evaluator
 from symbpgm.language.events import is_probability, query_of
 from symbpgm.language.graph_results import Converted, Drawable, Lines, Ordering, Separated, Sets
@@ -87,13 +88,14 @@ def _model(work: Work, node: Node) -> list[Block]:
     numbers = not isinstance(outcome, Drawable | Sets | Lines) and getattr(node, "name", "") not in _COUNTS
     if isinstance(outcome, Separated) and outcome.independence:
         numbers = not outcome.separation.holds
-    picture = None
+    figure = None
     if (call := is_probability(node, work.evaluator)) and len(network.states) <= MOST_DRAWN:
         query = query_of(work.evaluator, call.items, call.given)
         seen = dict.fromkeys(query.given, "") | {v: network.states[v][i] for v, i in query.evidence.findings}
         seen = {variable: state for variable, state in seen.items() if variable not in query.intervened}
         picture = picture_of(graph_of(network), observed=seen, marked=[*query.targets, *query.event.variables])
-    blocks = model_blocks(network, work.style, work.room._replace(cells=work.room.cells * numbers), picture)
+        figure = Figure(picture, "Outlined: asked about." + " Shaded: observed." * bool(seen))
+    blocks = model_blocks(network, work.style, work.room._replace(cells=work.room.cells * numbers), figure)
     redrawn = isinstance(outcome, Drawable) and not isinstance(outcome, Converted)
     return [*(block for block in blocks if not (redrawn and isinstance(block, Figure))), *given]
 
@@ -114,7 +116,7 @@ def _ends_with(blocks: Sequence[Block], answer: Block) -> bool:
 def _answer(work: Work, node: Node, outcome: Outcome, conditions: list[Value]) -> list[Block]:
     question = work.written(node)
     match outcome:  # the steps have said the rest
-        case Separated():
+        case Separated() | Derivation():
             return outcome_blocks(question, Truth(outcome.holds), work.style)
         case Converted():
             return factorisation(outcome.conversion.network)

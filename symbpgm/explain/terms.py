@@ -107,7 +107,7 @@ def added(products: Sequence[Sequence[Cell]], style: Style, whole: bool = False)
     """A sum of products. Unless it must be `whole`, a long one leaves out its zeros and counts its equal terms."""
     if whole:
         return sum_of([Times(tuple(map(style, factors))) for factors in products])
-    if len(products) > 2:
+    if len(products) > 3:
         products = [factors for factors in products if 0 not in factors]
     terms = [times([style(factor) for factor in factors]) for factors in products]
     if len(terms) > 8 or (len(terms) > 3 and len(set(terms)) == 1):
@@ -135,7 +135,7 @@ def tabulated(
     kept: list[tuple[Text, Sequence[Text]]] = []
     for (head, cells), (_, following) in itertools.pairwise(columns):
         if any(shown := ["" if cell == after else cell for cell, after in zip(cells, following, strict=True)]):
-            kept.append((head, shown))
+            kept += [(head, shown), ("", ["=" if cell else "" for cell in shown])]
     kept.append(columns[-1])
     body = [[*(Word(row[v]) for v in scope), *(cells[i] for _, cells in kept)] for i, row in enumerate(rows)]
     return Table([*map(Variable, scope), *(head for head, _ in kept)], body, marked)

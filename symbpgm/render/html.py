@@ -34,7 +34,7 @@ class HtmlWriter(Writer):
     def code(self, text: str) -> str:
         return f"<code>{escape(text)}</code>"
 
-    def formula(self, formula: Formula, start: str = "", display: bool = False) -> str:
+    def formula(self, formula: Formula, display: bool = False, start: str = "") -> str:
         runs = [run for run, _ in self.math.pieces(formula, _RUN)]
         runs[0] = start + runs[0]
         tag = '<math displaystyle="true">' if display else "<math>"
@@ -58,7 +58,7 @@ class HtmlWriter(Writer):
         rows: list[list[str]] = []
         used = self.room * 1.0
         for formula, reason, sign in equation.lines:
-            right, length = self.formula(formula, self.math.sign(sign), display=True), self.math.width(formula)
+            right, length = self.formula(formula, True, self.math.sign(sign)), self.math.width(formula)
             if not reason and used + length < self.room * 0.6:
                 rows[-1][0] += f"<wbr>{right}"
                 used += length

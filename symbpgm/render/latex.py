@@ -6,17 +6,15 @@ from symbpgm.algebra.formula import Formula
 from symbpgm.explain import document as blocks
 from symbpgm.explain.document import Document, inlines
 from symbpgm.explain.notation import Word
-from symbpgm.render.layout import lay_out
 from symbpgm.render.notations import Latex
 from symbpgm.render.tex import tex_text
 from symbpgm.render.tikz import tikz
 from symbpgm.render.typesetter import Typesetter, printable
-from symbpgm.render.writer import DIGIT, SCALE, Row, Writer, template
+from symbpgm.render.writer import SCALE, SHORT, Row, Writer, has_fraction, template
 
 _PACKAGES = "amsmath, array, booktabs, graphicx, longtable and tikz"
 _HEADINGS = ("subsection", "subsubsection", "paragraph")
 _RUN = 20  # the width of the runs between which a formula in a sentence may break
-_TALLEST = 480  # points, of a picture
 _SIGNS = str.maketrans({c: f"${Latex().letters(c, italic=False)}$" for c in "×−∈∉∧∨¬→←"} | {"\u0338": "/", "\n": " "})
 
 
@@ -50,9 +48,9 @@ class LatexWriter(Writer):
     def code(self, text: str) -> str:
         return rf"\texttt{{{self.words(text)}}}"
 
-    def formula(self, formula: Formula) -> str:
+    def formula(self, formula: Formula, display: bool = False) -> str:
         runs = self.notation(2 * _RUN).pieces(formula, _RUN)
-        return "$" + r"\allowbreak ".join(run for run, _ in runs).strip() + "$"
+        return "$" + "\\displaystyle " * display + r"\allowbreak ".join(run for run, _ in runs).strip() + "$"
 
     def write_section(self, section: blocks.Section) -> str:
         heading = _HEADINGS[min(self.depth, len(_HEADINGS) - 1)]
@@ -72,23 +70,31 @@ class LatexWriter(Writer):
         return _environment("flushleft", "\\small\\ttfamily\n" + "\\\\\n".join(rf"\mbox{{}}{line}" for line in lines))
 
     def write_equation(self, equation: blocks.Equation) -> str:
-        body = aligned(self.rows(equation), self.math)
-        return _environment("align*", rf"\boxed{{{_environment('aligned', body)}}}" if equation.boxed else body)
+        rows = self.rows(equation)
+        body = aligned(rows, self.math)
+        if equation.boxed and len(rows) <= SHORT:
+            body = _environment("aligned", body) if rows[1:] else body.replace(" & ", " ", 1)
+            return _environment("align*", rf"\boxed{{{body}}}")
+        return _environment("align*", body)
 
-    def write_table(self, table: blocks.Table, environment: str = "longtable") -> str:
+    def write_table(self, table: blocks.Table) -> str:
+        if len(table.rows) <= SHORT and not any(wrap for _, wrap in self.columns(table)):
+            return _environment("center", self.tabular(table))
+        # In one chunk, a longtable finds its widths in the first run.
+        return f"{{\\LTchunksize={len(table.rows) + 2}\n{self.tabular(table, 'longtable')}}}"
+
+    def tabular(self, table: blocks.Table, environment: str = "tabular") -> str:
         wrapping = r">{{\raggedright\arraybackslash}}p{{{:.2f}\linewidth}}"
         columns = "".join(wrapping.format(n / self.room) if wrap else "l" for n, wrap in self.columns(table))
-        rows = [" & ".join(self.cells(row)) for row in (table.header, *table.rows)]
-        for i in table.marked:
-            rows[i + 1] += r"\rlap{ $\triangleleft$}"
-        head, *body = (rf"  {row} \\" for row in rows)
-        rule = r"\midrule\endhead" if environment == "longtable" else r"\midrule"
-        return _environment(environment, "\n".join([r"\toprule", head, rule, *body, r"\bottomrule"]), f"{{{columns}}}")
+        lines = []
+        for i, row in enumerate([table.header, *table.rows], -1):
+            mark = r"\rlap{ $\triangleleft$}" * (i in table.marked)
+            space = r"\addlinespace" * (any(map(has_fraction, row)) and 0 <= i < len(table.rows) - 1)
+            lines += [rf"  {' & '.join(self.cells(row))}{mark} \\{space}", *[r"\midrule"] * (i < 0)]
+        return _environment(environment, "\n".join([r"\toprule", *lines, r"\bottomrule"]), f"{{{columns}}}")
 
     def picture(self, figure: blocks.Figure) -> str:
-        frame = lay_out(figure.picture).frame
-        scale = min(self.room * DIGIT / frame.width, _TALLEST / frame.height) / SCALE
-        drawn = tikz(figure.picture).rstrip()
+        drawn, scale = tikz(figure.picture).rstrip(), self.scale(figure) / SCALE
         return drawn if scale >= 1 else f"\\scalebox{{{scale:.3f}}}{{%\n{drawn}}}"
 
     def write_figure(self, figure: blocks.Figure) -> str:
@@ -101,7 +107,7 @@ class LatexWriter(Writer):
     def write_beside(self, beside: blocks.Beside) -> str:
         def boxed(block: blocks.Table | blocks.Figure) -> str:
             if isinstance(block, blocks.Table):
-                return self.write_table(block, "tabular")
+                return self.tabular(block)
             return _environment("tabular", self.captioned(block), "{@{}c@{}}")
 
         return "\n\n".join(

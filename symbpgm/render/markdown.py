@@ -32,8 +32,8 @@ class MarkdownWriter(Writer):
         fence, text = _fence(text, 1), text.replace("\n", " ")
         return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
-    def formula(self, formula: Formula) -> str:
-        return f"${self.math.whole(formula).strip()}$"
+    def formula(self, formula: Formula, display: bool = False) -> str:
+        return "$" + "\\displaystyle " * display + self.math.whole(formula).strip() + "$"
 
     def line(self, text: blocks.Text) -> str:
         return _LIST_MARK.sub(r"\1\\\2", self.text(text)).strip()

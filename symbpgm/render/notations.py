@@ -41,6 +41,9 @@ class Plain(Typesetter):
     def operator(self, operator: str, below: str) -> str:
         return f"{operator}_{below} " if below.isidentifier() else f"{operator}_{{{below}}} "
 
+    def root(self, text: str) -> str:
+        return f"sqrt({text})"
+
     def ten_to(self, exponent: int) -> str:
         return f"e{exponent}" if exponent else ""
 
@@ -56,7 +59,7 @@ class Plain(Typesetter):
     def print_finding(self, formula: Finding) -> str:
         return printable(f"{quoted(formula.variable)}={quoted_state(formula.state)}")
 
-    def print_quotient(self, formula: Quotient) -> str:
+    def print_quotient(self, formula: Quotient, alone: bool = False) -> str:
         simple = isinstance(formula.numerator, Integer | Symbol) and isinstance(formula.denominator, Integer | Symbol)
         nested = isinstance(formula.numerator, Quotient)
         above = self(formula.numerator, Binding.POWER if nested else Binding.PRODUCT)
@@ -72,6 +75,8 @@ _TEX_SIGNS = {
     "≥": r"\ge",
     "∈": r"\in",
     "∉": r"\notin",
+    "∪": r"\cup",
+    "∞": r"\infty",
     "∧": r"\land",
     "∨": r"\lor",
     "¬": r"\lnot",
@@ -126,6 +131,9 @@ class Latex(Typesetter):
     def operator(self, operator: str, below: str) -> str:
         return {"Σ": r"\sum", "max": r"\max"}.get(operator, rf"\operatorname*{{{operator}}}") + f"_{{{below}}} "
 
+    def root(self, text: str) -> str:
+        return rf"\sqrt{{{text}}}"
+
     def print_function(self, formula: Function) -> str:
         text = super().print_function(formula)
         return re.sub(r"^\\mathrm\{(exp|log|ln)\}", r"\\\1", text)
@@ -162,38 +170,44 @@ class MathML(Typesetter):
         sign = f'<mo movablelimits="true" lspace="0" rspace="0.17em">{"∑" if operator == "Σ" else operator}</mo>'
         return f"<munder>{sign}<mrow>{below}</mrow></munder>"
 
+    def root(self, text: str) -> str:
+        return f"<msqrt>{text}</msqrt>"
+
 
 def typst_string(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
 
 
 class Typst(Typesetter):
-    """`word` and `slanted` are defined in the page's template."""
+    """`word` and `slanted` are defined in the page's template. Empty comments keep parts apart, as spaces would show."""
 
     def letters(self, text: str, italic: bool) -> str:
         if italic and len(text) == 1 and (text in string.ascii_letters or text in GREEK):
-            return f"{text} "
-        return f"{'slanted' if italic else 'word'}(#{typst_string(text)}) "
+            return f"{text}/**/"
+        return f"{'slanted' if italic else 'word'}(#{typst_string(text)})/**/"
 
     def digits(self, text: str) -> str:
-        return f"{text} "
+        return f"{text}/**/"
 
     def sign(self, sign: str, tight: bool = False) -> str:
         if tight:
             return f'class("normal", \\{sign}) '
         spelled = {" ": "thin", ",": "\\,", "|": 'class("relation", \\|)', "⊥": "perp", "⊥̸": "cancel(perp)"}
         spelled |= {";": "\\;", "with": 'class("relation", "with")'}
-        return spelled.get(sign, f'class("{"binary" if sign in "+−×/" else "relation"}", \\{sign})') + " "
+        return spelled.get(sign, f'class("{"binary" if sign in "+−×/" else "relation"}", \\{sign})') + "/**/"
 
     def bracket(self, bracket: str, tall: bool) -> str:
-        return f"stretch(\\{bracket}, size: #1.9em) " if tall else f"\\{bracket} "
+        return f"stretch(\\{bracket}, size: #1.9em)/**/" if tall else f"\\{bracket}/**/"
 
     def fraction(self, above: str, below: str, small: bool) -> str:
-        return f"inline(frac({above}, {below})) " if small else f"frac({above}, {below}) "
+        return f"inline(frac({above}, {below}))/**/" if small else f"frac({above}, {below})/**/"
 
     def script(self, base: str, script: str, raised: bool) -> str:
-        return f"attach({base}, {'tr' if raised else 'br'}: {script}) "
+        return f"attach({base}, {'tr' if raised else 'br'}: {script})/**/"
 
     def operator(self, operator: str, below: str) -> str:
         sign = "sum" if operator == "Σ" else f'op("{operator}", limits: #true)'
-        return f"attach({sign}, b: {below}) "
+        return f"attach({sign}, b: {below})/**/"
+
+    def root(self, text: str) -> str:
+        return f"sqrt({text})/**/"

@@ -33,14 +33,15 @@ class TerminalWriter(Writer):
 
     strong = code = words
 
-    def formula(self, formula: Formula) -> str:
+    def formula(self, formula: Formula, display: bool = False) -> str:
         return self.math.whole(formula)
 
     def wrapped(self, text: Text, room: float) -> list[str]:
-        tied = "".join(
-            self.text(part).replace(" ", _TIE if isinstance(part, Formula) and self.width(part) < room / 2 else " ")
-            for part in inlines(text)
-        )
+        parts = []
+        for part in inlines(text):
+            runs = self.math.pieces(part, room * 0.8) if isinstance(part, Formula) else []
+            parts.append(" ".join(run.strip().replace(" ", _TIE) for run, _ in runs) or self.text(part))
+        tied = "".join(parts)
         lines = textwrap.wrap(tied, int(room), break_long_words=False, break_on_hyphens=False)
         return [line.replace(_TIE, " ") for line in lines]
 

@@ -59,6 +59,9 @@ class Typesetter(Printer):
     def script(self, base: str, script: str, raised: bool) -> str:
         return base + script
 
+    def root(self, text: str) -> str:
+        return f"00{text}"
+
     def operator(self, operator: str, below: str) -> str:
         return max("0000" if operator == "Σ" else operator, below, key=self.length)
 
@@ -92,18 +95,19 @@ class Typesetter(Printer):
         return runs
 
     def __call__(self, formula: Formula, at_least: Binding = Binding.RELATION) -> str:
-        text = super().__call__(formula)
-        return self.fenced(text, "()", _is_tall(formula)) if formula.binding < at_least else text
+        alone = isinstance(formula, Quotient) and at_least is Binding.RELATION
+        text = self.print_quotient(formula, alone) if alone else super().__call__(formula)  # type: ignore[arg-type]
+        return self.fenced(text, "()", is_tall(formula)) if formula.binding < at_least else text
 
     def fenced(self, text: str, brackets: str, tall: bool = False) -> str:
         return self.bracket(brackets[0], tall) + text.translate(_WEAKENED) + self.bracket(brackets[1], tall)
 
     def commas(self, items: Iterable[Formula]) -> str:
-        return (self.sign(",") + GLADLY).join(self(item).translate(_WEAKENED) for item in items)
+        return (self.sign(",") + GLADLY).join(self(item, _as_item(item)).translate(_WEAKENED) for item in items)
 
     def arguments(self, items: Sequence[Formula], given: Sequence[Formula], brackets: str = "()") -> str:
         inside = self.commas(items) + (GLADLY + self.sign("|") + self.commas(given) if given else "")
-        return self.fenced(inside.translate(_WEAKENED), brackets, any(map(_is_tall, items)))
+        return self.fenced(inside.translate(_WEAKENED), brackets, any(map(is_tall, items)))
 
     def name(self, name: str, greek: bool) -> str:
         """X1 is X with a subscript, and with `greek`, psi1 is ψ with one."""
@@ -182,22 +186,25 @@ class Typesetter(Printer):
         long = any(len(name.rstrip("0123456789")) > 1 and name not in _LETTERS for name in names)
         return self.sign(" ") if long or is_term(left) or is_term(right) else ""
 
-    def print_quotient(self, formula: Quotient) -> str:
+    def print_quotient(self, formula: Quotient, alone: bool = False) -> str:
+        """A simple fraction is set small, unless it stands alone."""
         parts = formula.numerator, formula.denominator
         if self.room < ENDLESS and max(map(self.width, parts)) > self.room:
             above, below = self(parts[0], Binding.PRODUCT), self(parts[1], Binding.POWER)
             return above.translate(_WEAKENED) + GLADLY + self.sign("/") + below.translate(_WEAKENED)
-        return self.fraction(self.whole(parts[0]), self.whole(parts[1]), small=not _is_tall(formula))
+        return self.fraction(self.whole(parts[0]), self.whole(parts[1]), small=not (alone or is_tall(formula)))
 
     def print_power(self, formula: Power) -> str:
         base, mark, last = re.split(f"([{_MARKS}])(?=[^{_MARKS}]*$)", GLADLY + self(formula.base, Binding.ATOM))
         return (base + mark)[1:] + self.script(last, self.whole(formula.exponent), raised=True)
 
     def print_function(self, formula: algebra.Function) -> str:
+        if formula.name == "sqrt":
+            return self.root(self.whole(formula.argument))
         stem = formula.name.rstrip("0123456789")
         head = self.letters(stem, italic=False)
         head = self.script(head, self.digits(formula.name[len(stem) :]), False) if stem != formula.name else head
-        return head + self.fenced(self(formula.argument), "()", _is_tall(formula.argument))
+        return head + self.fenced(self(formula.argument, Binding.SUM), "()", is_tall(formula.argument))
 
     def print_probability(self, formula: notation.Probability) -> str:
         return self.letters("P", italic=True) + self.arguments(formula.items, formula.given)
@@ -210,7 +217,7 @@ class Typesetter(Printer):
 
     def print_listed(self, formula: notation.Listed) -> str:
         text = self.commas(formula.items)
-        return self.fenced(text, formula.brackets, _is_tall(formula)) if formula.brackets else text
+        return self.fenced(text, formula.brackets, is_tall(formula)) if formula.brackets else text
 
     def print_related(self, formula: notation.Related) -> str:
         first, *rest = map(self, formula.operands)
@@ -219,6 +226,11 @@ class Typesetter(Printer):
     def print_over(self, formula: Over) -> str:
         below = self.whole(notation.Listed(notation.abridged(notation.variables(formula.variables), most=5)))
         return self.operator(formula.operator, below) + self(formula.body, Binding.PRODUCT)
+
+
+def _as_item(formula: Formula) -> Binding:
+    """In a list, a fraction does not stand alone."""
+    return min(formula.binding, Binding.SUM)
 
 
 def is_term(formula: Formula) -> bool:
@@ -236,12 +248,12 @@ def _is_open_ended(formula: Formula) -> bool:
     return _is_open_ended(formula.factors[-1]) if isinstance(formula, Product | Times) else isinstance(formula, Over)
 
 
-def _is_tall(formula: Formula) -> bool:
+def is_tall(formula: Formula) -> bool:
     match formula:
         case Quotient(Integer(above), Integer(below)):
             return max(above, below) >= 100
         case algebra.Sum(parts) | Product(parts) | Times(parts) | notation.Listed(parts):
-            return any(map(_is_tall, parts))
+            return any(map(is_tall, parts))
         case Negative(operand):
-            return _is_tall(operand)
+            return is_tall(operand)
     return isinstance(formula, Quotient | Over)

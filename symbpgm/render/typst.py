@@ -1,5 +1,8 @@
 """Documents as Typst, which its Python package turns into PDF without TeX."""
 
+import itertools
+from collections.abc import Iterable
+
 from symbpgm.algebra.formula import Formula
 from symbpgm.errors import optional
 from symbpgm.explain import document as blocks
@@ -9,10 +12,9 @@ from symbpgm.render.notations import Typst, typst_string
 from symbpgm.render.svg import svg
 from symbpgm.render.terminal import TerminalWriter
 from symbpgm.render.typesetter import printable
-from symbpgm.render.writer import DIGIT, SCALE, Writer, template
+from symbpgm.render.writer import DIGIT, SHORT, Writer, template
 
 _RUN = 20  # the width of the runs between which a formula in a sentence may break
-_TALLEST = 480  # points, of a picture
 
 
 class TypstWriter(Writer):
@@ -35,9 +37,11 @@ class TypstWriter(Writer):
     def code(self, text: str) -> str:
         return f"#raw({typst_string(text)});"
 
-    def formula(self, formula: Formula) -> str:
+    def formula(self, formula: Formula, display: bool = False) -> str:
         runs = [run.strip() for run, _ in self.notation(2 * _RUN).pieces(formula, _RUN)]
-        return "#h(0.2em, weak: true);#sym.zws;".join(f"#box(${run}$);" for run in runs)
+        return "#h(0.2em, weak: true);#sym.zws;".join(
+            f"#box(inset: (y: 4pt), $display({run})$);" if display else f"#box(${run}$);" for run in runs
+        )
 
     def write_section(self, section: blocks.Section) -> str:
         return f"#heading(level: {self.depth + 1})[{self.text(section.title)}]\n{self.nested(section.blocks)}"
@@ -52,14 +56,26 @@ class TypstWriter(Writer):
     def write_verbatim(self, verbatim: blocks.Verbatim) -> str:
         return f"#raw(block: true, {typst_string(printable(verbatim.text))})"
 
-    def write_equation(self, equation: blocks.Equation) -> str:
+    def write_equation(self, equation: blocks.Equation, sticky: bool = False) -> str:
         lines = []
         for i, (left, sign, right, reason) in enumerate(self.rows(equation)):
             start = f"{left} & {self.math.sign(sign)}" if sign else "& wide " if i else "& "
             said = f"{'wide ' * bool(right)}#reason[({self.text(reason)})]" if reason else ""
             lines.append(start + right + said)
         body = "$ " + " \\\n  ".join(lines) + " $"
-        return f"#framed[{body}]" if equation.boxed else body
+        if len(lines) > SHORT // 2:
+            return body
+        return f"#framed[{body}]" if equation.boxed else f"#whole({str(sticky).lower()})[{body}]"
+
+    def flow(self, content: Iterable[blocks.Block]) -> str:
+        """An equation stays on the page of the table that follows it."""
+        written = (
+            self.write_equation(block, sticky=True)
+            if isinstance(block, blocks.Equation) and isinstance(after, blocks.Table | blocks.Beside)
+            else self.block(block)  # type: ignore[arg-type]
+            for block, after in itertools.pairwise([*content, None])
+        )
+        return "\n\n".join(filter(None, written))
 
     def grid(self, table: blocks.Table) -> str:
         columns = "".join(f"{n * DIGIT + 12:.0f}pt," if wrap else "auto," for n, wrap in self.columns(table))
@@ -68,8 +84,7 @@ class TypstWriter(Writer):
         return f"ruled(({columns}), ({marked}), ({head}),\n  " + "\n  ".join(body) + ")"
 
     def image(self, figure: blocks.Figure) -> str:
-        frame = lay_out(figure.picture).frame
-        width = frame.width * min(SCALE, self.room * DIGIT / frame.width, _TALLEST / frame.height)
+        width = lay_out(figure.picture).frame.width * self.scale(figure)
         return f"image(bytes({typst_string(svg(figure.picture))}), width: {width:.1f}pt)"
 
     def write_table(self, table: blocks.Table) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, ClassVar, NamedTuple
 
-from symbpgm.algebra.formula import Formula
+from symbpgm.algebra.formula import Formula, Quotient
 from symbpgm.errors import width
 from symbpgm.explain.document import (
     Beside,
@@ -20,14 +20,16 @@ from symbpgm.explain.document import (
     inlines,
     paragraph,
 )
+from symbpgm.explain.notation import Related
 from symbpgm.render.layout import can_draw, lay_out
-from symbpgm.render.typesetter import Typesetter, printable
+from symbpgm.render.typesetter import Typesetter, is_tall, printable
 
 PAGE = 82  # the width of a printed line, in digits
 DIGIT = 5.5  # points
 SCALE = 0.77  # of pictures in print, whose lettering is then that of the text
 GUTTER = 3
-_SHORT = 16  # rows of a table that may stand beside another block, and so cannot run over pages
+_TALLEST = 480  # points, of a picture
+SHORT = 16  # rows of a table that may stand beside another block, and so cannot run over pages
 
 
 class Row(NamedTuple):
@@ -66,7 +68,7 @@ class Writer(ABC):
     def code(self, text: str) -> str: ...
 
     @abstractmethod
-    def formula(self, formula: Formula) -> str: ...
+    def formula(self, formula: Formula, display: bool = False) -> str: ...
 
     def text(self, text: Text) -> str:
         parts = []
@@ -141,8 +143,8 @@ class Writer(ABC):
 
     def span(self, block: Table | Figure) -> float:
         if isinstance(block, Table):
-            return sum(length + 2.2 for length, _ in self.columns(block)) if len(block.rows) <= _SHORT else self.room
-        return lay_out(block.picture).frame.width * SCALE / DIGIT if self.draws(block) else self.room
+            return sum(length + 2.2 for length, _ in self.columns(block)) if len(block.rows) <= SHORT else self.room
+        return lay_out(block.picture).frame.width * self.scale(block) / DIGIT if self.draws(block) else self.room
 
     def shelves(self, beside: Beside) -> list[list[Table | Figure]]:
         """The blocks in rows that fit the page."""
@@ -160,7 +162,18 @@ class Writer(ABC):
         return shelves
 
     def cells(self, row: Sequence[Text]) -> list[str]:
-        return list(map(self.text, row))
+        return [self.formula(cell, display=True) if has_fraction(cell) else self.text(cell) for cell in row]  # type: ignore[arg-type]
+
+    def scale(self, figure: Figure) -> float:
+        """Of a picture in print. One that only illustrates a step is smaller."""
+        frame = lay_out(figure.picture).frame
+        return min(SCALE if figure.needed else 0.8 * SCALE, self.room * DIGIT / frame.width, _TALLEST / frame.height)
+
+
+def has_fraction(cell: Text) -> bool:
+    """Whether a cell of a table needs display style to be legible."""
+    parts = cell.operands if isinstance(cell, Related) else [cell]
+    return any(isinstance(part, Quotient) and is_tall(part) for part in parts)
 
 
 @cache

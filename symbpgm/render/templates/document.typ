@@ -10,6 +10,7 @@
 #let word(it) = math.class("normal", box(text(font: "New Computer Modern", it)))
 #let slanted(it) = word(emph(it))
 #let reason(it) = box(text(font: "New Computer Modern", size: 9.5pt, fill: luma(35%), it))
+#let whole(sticky, it) = block(width: 100%, breakable: false, sticky: sticky, it)
 #let framed(it) = align(center, block(stroke: 0.6pt, inset: 9pt, breakable: false, it))
 #let beside(..parts) = align(center, grid(columns: parts.pos().len(), gutter: 16pt, align: horizon, ..parts))
 #let ruled(columns, marked, header, ..cells) = block(breakable: cells.pos().len() > 12 * columns.len(), table(
