@@ -145,9 +145,11 @@ def test_a_student_sees_nothing_of_the_truth(question, answer, secrets):
     assert not [secret for secret in secrets if secret in f"{seen} {seen.json()} {seen.comparison}"]
 
 
-def test_a_report_cannot_be_checked():
+def test_questions_that_cannot_be_checked():
     with pytest.raises(symbpgm.Error, match="one at a time"):
         GAUGE.check("messages()", "1")
+    with pytest.raises(symbpgm.Error, match="no answer can name"):
+        LOOP.check("P(A=1)", "1/2")
 
 
 @pytest.mark.parametrize(

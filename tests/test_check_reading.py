@@ -92,6 +92,7 @@ def test_unreadable(typed, words):
         ("p^200", "p^200", "correct"),
         ("exp(w)", "exp(w/10^9)", "wrong"),
         ("p", "p^201", "unreadable"),
+        ("p", "p^100*a^101", "unreadable"),
         ("p", "1/pa", "unreadable"),
         ("p", "p = a", "unreadable"),
         ("p", "(p + a + b)^200", "unreadable"),

@@ -8,9 +8,9 @@ from typing import Any
 
 from symbpgm.algebra.intervals import approximate
 from symbpgm.algebra.names import quoted
-from symbpgm.algebra.ring import monomials
+from symbpgm.algebra.ring import monomials, require_degree
 from symbpgm.algebra.transcendental import exp
-from symbpgm.algebra.values import ONE, Value, bounded, parameters_in, symbol
+from symbpgm.algebra.values import ONE, RationalFunction, Value, bounded, parameters_in, symbol
 from symbpgm.errors import Error, LimitError, listing
 from symbpgm.language.arithmetic import ELEMENTARY, Arithmetic
 from symbpgm.language.nodes import PROBABILITY, Call, Group, Logic, Name, Node, Power, Sum
@@ -68,6 +68,8 @@ class Calculation(Arithmetic):
             case _:
                 result = super().evaluate(node)
         self._spend(size(result) * (_words_below(result) if isinstance(node, Power) else 1))
+        if isinstance(result, RationalFunction):
+            require_degree(int(max(result.numerator.total_degree(), result.denominator.total_degree())))
         return bounded(result)
 
     def cellwise(self, a: Any, b: Any, operation: Callable[[Any, Any], Any]) -> Any:

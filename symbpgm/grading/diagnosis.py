@@ -1,7 +1,7 @@
 """Which wrong methods an answer is consistent with."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -12,10 +12,10 @@ from symbpgm.algebra.values import ZERO, Undefined
 from symbpgm.grading.forms import Mistakes, Point, as_fmpq, cells_of
 from symbpgm.grading.mistakes import Kind, Mistake
 from symbpgm.grading.numerals import Numeral, number_of
-from symbpgm.grading.precision import DEFAULT, Precision
+from symbpgm.grading.precision import DEFAULT, MOST_STATED, Precision
 
-FEW = 4  # a kind with no more values near the answer needs no more digits than a correct answer does
-ODDS = 40  # a kind with more may fit only one in so many answers of the same length and size
+FEW = 4  # a kind with no more values of the answer's size needs no more digits than a correct answer does
+AT_THREE_DIGITS = 22  # the most values that it may have, one in forty of 900; each further digit allows four times more
 _RANK = {kind: i for i, kind in enumerate(Kind)}
 Cells = Sequence[Numeral | None]  # one for a number; None where `undefined` was typed
 
@@ -39,7 +39,7 @@ def matches(
             near = mistakes.alike(position, lead.value, point)
         else:
             near = _near(lead, position, mistakes, point, precision, rivals)
-        for mistake in mistakes.at(point, near):
+        for mistake in near:
             values = cells_of(mistake.value)
             pairs = [(cell, value) for i, cell in given if not isinstance(value := values[i], Undefined)]
             if len(pairs) == len(given) and all(DEFAULT.accepts(*pair) or precision.accepts(*pair) for pair in pairs):
@@ -50,20 +50,18 @@ def matches(
 
 def _near(
     answer: Numeral, position: int, mistakes: Mistakes, point: Point, precision: Precision, rivals: Counter[Kind]
-) -> list[Mistake]:
+) -> Iterator[Mistake]:
     """The methods that could fit. It also counts, for each kind, those with a value of the answer's size."""
     assert answer.number is not None
     x, stated = as_fmpq(answer.number), ZERO if precision == DEFAULT else 10 * precision.tolerance(answer.number)
     radius = max(abs(x) / 500, as_fmpq(max(answer.place or ZERO, stated)))
-    low, high, numbers = x - radius, x + radius, mistakes.numbers(position, point)
-    near = [each for each, w in zip(mistakes.all, numbers, strict=True) if w is not None and low <= w <= high]
+    low, high, screened = x - radius, x + radius, mistakes.screened(position, point)
+    near = [pair for pair in screened if low <= pair[1] <= high]
     if near:
         unit = fmpq(10) ** magnitude(answer.number) * (1 if x > 0 else -1) if x else x
         low, high = sorted((unit, 10 * unit))
-        rivals.update(
-            each.kind for each, w in zip(mistakes.all, numbers, strict=True) if w is not None and low <= w <= high
-        )
-    return near
+        rivals.update([mistake.kind for mistake, number in screened if low <= number <= high])
+    return mistakes.passed(near, point)
 
 
 def _is_telling(match: Match, answer: Numeral, rivals: int, close: bool) -> bool:
@@ -72,8 +70,10 @@ def _is_telling(match: Match, answer: Numeral, rivals: int, close: bool) -> bool
     if answer.number is None or (rivals <= FEW and not kind.is_slip):
         return True
     digits = _digits_that_agree(answer, match)
-    least = 3 + match.exact if close else 3 - match.exact  # a short answer that is close is likelier cut short
-    return digits >= least and (rivals <= 2 or 9 * 10 ** min(digits - 1, 20) >= ODDS * rivals)
+    least = 3 - match.exact
+    if close and answer.place:  # a short decimal that is close was likelier cut short
+        least = 3 + match.exact
+    return digits >= least and (rivals <= 2 or rivals * 4**3 <= AT_THREE_DIGITS * 4 ** min(digits, MOST_STATED))
 
 
 def _digits_that_agree(answer: Numeral, match: Match) -> int:
@@ -85,6 +85,6 @@ def _digits_that_agree(answer: Numeral, match: Match) -> int:
         return magnitude(Fraction(abs(x.numerator) or 1)) + magnitude(Fraction(x.denominator)) + 2
     numbers = (number_of(value) for value in cells_of(match.mistake.value) if not isinstance(value, Undefined))
     gap = min(abs(x - number) for number in numbers if number is not None)
-    if answer.place and gap < answer.place:
+    if answer.place and 2 * gap <= answer.place:
         return answer.digits
-    return max(magnitude(x) - magnitude(2 * gap), 3) if x and gap else 3  # it is within 0.1%
+    return magnitude(x) - magnitude(2 * gap) - 1 if x and gap else MOST_STATED  # the later digits tell against it

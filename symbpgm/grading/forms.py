@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from symbpgm.grading.mistakes import Mistake
 from symbpgm.grading.numerals import number_of
 
 Point = Mapping[str, Value]
+Screened = tuple[Mistake, fmpq]
 _MOST_COEFFICIENTS = 200_000
 
 
@@ -52,34 +54,47 @@ class Forms:
             fmpz_mat([[row.get(monomial, 0) for monomial in monomials] for row in rows]),
         )
 
-    def fractions(self, point: Point, *, probing: bool = False) -> list[fmpq | None] | None:
-        """Each exactly, or None where it divides by zero. None for all, if some would not be fractions.
+    def fractions(self, point: Point) -> list[fmpq | None] | None:
+        """Each at the point, where a parameter left open takes an arbitrary value; None where it divides by zero.
 
-        With `probing`, a parameter that the point leaves open takes an arbitrary value.
+        None for all, if they would not be fractions.
         """
         if (matrix := self._matrix if point else None) is None:
             return None
         powers = []
         for name, degree in matrix.degrees:
-            if not isinstance(value := point.get(name, _probe(name) if probing else None), Fraction):
+            if not isinstance(value := point[name] if name in point else _probe(name), Fraction):
                 return None
-            above, below = value.numerator, value.denominator
-            powers.append([above**d * below ** (degree - d) for d in range(degree + 1)])
+            above, below = value.as_integer_ratio()
+            powers.append(
+                [above**d * below ** (degree - d) for d in range(degree + 1)] if degree > 1 else [below, above]
+            )
         column = [math.prod(map(list.__getitem__, powers, monomial)) for monomial in matrix.monomials]
         sums = (matrix.coefficients * fmpz_mat(len(column), 1, column)).entries()
         return [fmpq(above, below) if below else None for above, below in zip(sums[::2], sums[1::2], strict=True)]
 
-    def values(self, point: Point) -> list[Cell]:
-        """It raises where one divides by zero."""
-        quick = self.fractions(point)
-        if quick is not None and all(number is not None for number in quick):
-            return [Fraction(int(number.p), int(number.q)) for number in quick if number is not None]
-        return [cell if isinstance(cell, Undefined) else substitute(cell, point) for cell in self.cells]
-
     def numbers(self, point: Point) -> list[fmpq | None]:
-        """For screening: each nearly so if it is irrational, and a formula as None or at an arbitrary point."""
-        quick = self.fractions(point, probing=True)
-        return [_number(cell, point) for cell in self.cells] if quick is None else quick
+        """As `fractions`, but one at a time where that fails."""
+        return (self.fractions(point) or [_number(cell, point) for cell in self.cells]) if point else self._as_they_are
+
+    @cached_property
+    def _as_they_are(self) -> list[fmpq | None]:
+        return [_number(cell, {}) for cell in self.cells]
+
+    def are_numbers(self, point: Point) -> bool:
+        """Whether the point leaves no parameter open, so that its fractions are the values themselves."""
+        matrix = self._matrix if point else None
+        return matrix is not None and all(isinstance(point.get(name), Fraction) for name, _ in matrix.degrees)
+
+    def values(self, point: Point, count: int) -> list[Cell] | None:
+        """The first `count`, unless one of the others is zero there. It raises where one divides by zero."""
+        quick = self.fractions(point)
+        if quick is not None and all(quick[count:]):
+            if self.are_numbers(point) and all(number is not None for number in quick):
+                return [_fraction(number) for number in quick[:count] if number is not None]
+        elif any(_substituted(cell, point) == 0 for cell in self.cells[count:]):
+            return None
+        return [_substituted(cell, point) for cell in self.cells[:count]]
 
 
 @cache
@@ -87,49 +102,66 @@ def _probe(name: str) -> Fraction:
     return Fraction(zlib.crc32(name.encode()) % 10_006 + 1, 10_007)
 
 
+def _substituted(cell: Cell, point: Point) -> Cell:
+    return cell if isinstance(cell, Undefined) or not point else substitute(cell, point)
+
+
 def _number(cell: Cell, point: Point) -> fmpq | None:
+    """Nearly so if it is irrational; None if it is not a number."""
     try:
-        number = None if isinstance(cell, Undefined) else number_of(substitute(cell, point) if point else cell)
+        number = None if isinstance(cell := _substituted(cell, point), Undefined) else number_of(cell)
     except Error:
         return None
     return None if number is None else as_fmpq(number)
 
 
+def _fraction(number: fmpq) -> Fraction:
+    return Fraction(int(number.p), int(number.q))
+
+
 def as_fmpq(number: Fraction) -> fmpq:
-    return fmpq(number.numerator, number.denominator)
+    return fmpq(*number.as_integer_ratio())
 
 
 def cells_of(value: Value | Factor) -> list[Cell]:
-    return list(value.cells.flat) if isinstance(value, Factor) else [value]
+    return [value] if isinstance(value, Value) else list(value.cells.flat)
 
 
 class Mistakes:
-    """Wrong methods with their closed forms. Only those that matter are given a variant's values exactly."""
+    """Wrong methods with their closed forms. They are screened by one cell, and only those that pass are worked out."""
 
     def __init__(self, mistakes: Sequence[Mistake]) -> None:
         self.all = mistakes
-        self.columns = [Forms(cells) for cells in zip(*(cells_of(each.value) for each in mistakes), strict=True)]
+        self._columns = [Forms(cells) for cells in zip(*(cells_of(each.value) for each in mistakes), strict=True)]
 
-    def numbers(self, cell: int, point: Point) -> list[fmpq | None]:
-        """What each method gives for one cell of the answer."""
-        return self.columns[cell].numbers(point) if self.all else []
+    def screened(self, cell: int, point: Point) -> list[Screened]:
+        """Each with the number that it gives for one cell of the answer. A formula is left out, or gets any number."""
+        if not self.all:
+            return []
+        numbers = self._columns[cell].numbers(point)
+        return [pair for pair in zip(self.all, numbers, strict=True) if pair[1] is not None]  # type: ignore[misc]
 
-    def alike(self, cell: int, value: Cell, point: Point) -> Sequence[Mistake]:
-        """The methods that may give this very value for one cell of the answer."""
-        numbers = self.columns[cell].fractions(point, probing=True) if self.all else None
-        if numbers is None or isinstance(value, Undefined):
-            return self.all
-        wanted = _number(value, {name: _probe(name) for name in parameters_in(value)})
-        return [each for each, number in zip(self.all, numbers, strict=True) if wanted is None or number == wanted]
+    def alike(self, cell: int, value: Cell, point: Point) -> Iterator[Mistake]:
+        """Those that may give this very value for one cell."""
+        numbers = self._columns[cell].fractions(point) if self.all else None
+        wanted = numbers and _number(value, {name: _probe(name) for name in parameters_in(value)})
+        if numbers is None or not isinstance(wanted, fmpq):
+            return self.at(point)
+        return self.passed([(each, wanted) for each, n in zip(self.all, numbers, strict=True) if n == wanted], point)
 
-    def at(self, point: Point, chosen: Sequence[Mistake] | None = None) -> Iterator[Mistake]:
-        """Those that can be carried out with these values."""
-        for mistake in self.all if chosen is None else chosen:
-            value = mistake.value
-            try:
-                value = (
-                    value if not point else value.subs(point) if isinstance(value, Factor) else substitute(value, point)
-                )
-            except Error:
-                continue
-            yield mistake._replace(value=value)
+    def passed(self, chosen: Sequence[Screened], point: Point) -> Iterator[Mistake]:
+        if chosen and isinstance(self.all[0].value, Value) and self._columns[0].are_numbers(point):
+            return (Mistake(kind, method, _fraction(number)) for (kind, method, _), number in chosen)
+        return _at([mistake for mistake, _ in chosen], point)
+
+    def at(self, point: Point) -> Iterator[Mistake]:
+        return _at(self.all, point)
+
+
+def _at(mistakes: Sequence[Mistake], point: Point) -> Iterator[Mistake]:
+    """Those that can be carried out with these values."""
+    for kind, method, value in mistakes:
+        with suppress(Error):
+            if point:
+                value = value.subs(point) if isinstance(value, Factor) else substitute(value, point)
+            yield Mistake(kind, method, value)

@@ -51,10 +51,9 @@ class Key:
         key = Key(self.asked, self.precision, {**self.values, **values})
         if (search := self._closed) and isinstance(general := search.truth, Value | Factor):
             with suppress(Error):
-                cells, count = search.forms.values(values), len(general) if isinstance(general, Factor) else 1
-                if all(condition != 0 for condition in cells[count:]):
+                if cells := search.forms.values(values, 1 if isinstance(general, Value) else len(general)):
                     key.search, key.point = search, values
-                    key.truth = _like(general, cells[:count])
+                    key.truth = _like(general, cells)
         key.truth  # noqa: B018 (failing that, the question is asked afresh, and it says what is wrong)
         return key
 
@@ -75,8 +74,7 @@ class Key:
         named, truth = self._named, self.truth
         if not named.all or not isinstance(truth, Value | Factor):
             return ()
-        near = named.alike(0, cells_of(truth)[0], self.point)
-        return tuple(mistake for mistake in named.at(self.point, near) if mistake.value == truth)
+        return tuple(mistake for mistake in named.alike(0, cells_of(truth)[0], self.point) if mistake.value == truth)
 
     @property
     def _named(self) -> Mistakes:

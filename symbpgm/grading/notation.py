@@ -104,4 +104,6 @@ def with_usual_numbers(text: str) -> str:
 
 def _fraction(found: re.Match[str]) -> str:
     whole, once, repeated = found[1] or "0", found[2] or "", found[4] or found[3].replace("\u0305", "")
-    return f"(({whole}{once}{repeated} - {whole}{once})/{'9' * len(repeated)}{'0' * len(once)})"
+    longer, shorter = (digits.lstrip("0") or "0" for digits in (whole + once + repeated, whole + once))
+    above = longer if shorter == "0" else f"({longer} - {shorter})"
+    return f"({above}/{'9' * len(repeated)}{'0' * len(once)})"

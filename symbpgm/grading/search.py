@@ -37,6 +37,7 @@ NAMED: Sequence[Family] = (
 )
 _MOST_TRIALS = 8  # probabilities in one question
 _INFORMATION = ("entropy", "H", "mutual_information")
+_LOGARITHMS = 20_000  # the work of factoring the probabilities in an entropy
 _REPLAY = 3_000  # the least work of doing a question's arithmetic again
 
 
@@ -115,7 +116,8 @@ class Search:
             return Mistakes([])
         found, node = self._run(NAMED), self._node
         found = [each for each in found if each.kind is not Kind.ASSUMED_INDEPENDENCE or each.value != truth]
-        if self._is_probability:
+        of_chances = all(trial.function == "P" for trial in self._recorder.trials)
+        if self._is_probability or (of_chances and isinstance(truth, Fraction) and 0 < truth < 1):
             found.append(Mistake(Kind.COMPLEMENT, "the probability that it does not happen", 1 - truth))
         if isinstance(node, Call) and node.name in _INFORMATION:
             found.append(Mistake(Kind.NATS, "natural logarithms, where bits are asked for", truth * log(Fraction(2))))
@@ -139,7 +141,7 @@ class Search:
             try:
                 trial.budget.left = trial.allowance // len(trials)
                 for kind, text, compute in itertools.chain.from_iterable(family(trial) for family in families):
-                    trial.budget.spend(replay)
+                    trial.budget.spend(replay + _LOGARITHMS * (trial.function in _INFORMATION))
                     if (value := _attempt(compute, trial.truth)) is not None:
                         changes.setdefault((kind, text), {}).setdefault(i, value)
             except Error:

@@ -49,20 +49,29 @@ def slips(trial: Trial) -> Iterator[Method]:
         raise Spent("the answer has more rows than the limit for slips")
     conditions = [*query.given, *query.evidence.variables]
     in_denominator = set(unpruned(trial.causal, conditions))
-    known, summed = {*query.given, *dict(query.evidence.findings)}, set()
+    known, skipped = {*query.given, *dict(query.evidence.findings)}, False
     for potential in nearest_first(trial):
-        if math.prod(map(len, potential.states.values())) > MOST_CELLS:
-            continue
-        try:
-            table = Effects(trial, potential, potential in in_denominator)
-        except Spent:
-            raise
-        except Error:  # keeping this table's variables is past a limit
+        if (table := _effects(trial, potential, potential in in_denominator)) is None:
+            skipped = True
             continue
         own = potential.heads if trial.network.kind is NetworkKind.BAYESIAN else potential.scope
-        hidden = [variable for variable in own if variable not in known and variable not in summed]
-        summed.update(hidden)
+        hidden = [variable for variable in own if variable not in known]
+        known.update(hidden)  # in a Markov network, several tables hold a variable
         yield from itertools.chain(_sums(table, hidden), _exchanges(table), _neighbours(table))
+    if skipped:
+        raise Spent("a table is past the limit for slips")
+
+
+def _effects(trial: Trial, potential: Potential, in_denominator: bool) -> Effects | None:
+    """None if the table, or an elimination that keeps its variables, is too large."""
+    if math.prod(map(len, potential.states.values())) > MOST_CELLS:
+        return None
+    try:
+        return Effects(trial, potential, in_denominator)
+    except Spent:
+        raise
+    except Error:
+        return None
 
 
 def _sums(table: Effects, hidden: Sequence[str]) -> Iterator[Method]:

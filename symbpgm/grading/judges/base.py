@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from symbpgm.algebra.decimals import DIGITS
@@ -53,14 +53,28 @@ class Judge(ABC, Generic[Typed]):
         why = why or "the answer is " + shortened(re.sub(r"(:?)\n *", _joint, truth.text(DIGITS, True)))
         return Verdict(Status.WRONG, reading, why, value=value)
 
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {spelled_out(variable): variable for variable in self.network.states}
+
+    @cached_property
+    def _folded(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for variable in self.network.states:
+            found.setdefault(_fold(variable), []).append(variable)
+        return found
+
+    def variable(self, name: str) -> str | None:
+        """The one with this name, or else the only one that differs in case and underscores."""
+        alike = [name] if name in self.network.states else self._folded.get(_fold(name), [])
+        return alike[0] if len(alike) == 1 else None
+
     def variables(self, name: str) -> list[str]:
-        """The variable with this name, in any case and with any underscores, or those that it runs together."""
+        """The same, or the variables that a name runs together."""
         known = self.network.states
-        if name in known:
-            return [name]
-        if len(alike := alike_names(name, known)) == 1:
-            return alike
-        found = pieces(name, {spelled_out(variable): variable for variable in known})
+        if variable := self.variable(name):
+            return [variable]
+        found = pieces(name, self._spellings)
         if found is None:
             raise Error(f"no variable {quoted(name):.40}{suggestion(name, known) or '; use the names in the model'}")
         return found
@@ -70,9 +84,8 @@ def _joint(line_break: re.Match[str]) -> str:
     return ": " if line_break[1] else "; "
 
 
-def alike_names(name: str, known: Collection[str]) -> list[str]:
-    folded = name.casefold().replace("_", "")
-    return [other for other in known if other.casefold().replace("_", "") == folded]
+def _fold(name: str) -> str:
+    return name.casefold().replace("_", "")
 
 
 def call_of(key: Key) -> Call:

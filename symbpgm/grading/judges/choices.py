@@ -7,7 +7,7 @@ from functools import cached_property
 from symbpgm.algebra.factor import States, find_state
 from symbpgm.algebra.names import assignment_text, quoted
 from symbpgm.errors import Error, listing
-from symbpgm.grading.judges.base import Judge, alike_names, call_of
+from symbpgm.grading.judges.base import Judge, call_of
 from symbpgm.grading.reading import parse_items
 from symbpgm.grading.verdict import Verdict
 from symbpgm.language.entries import position
@@ -91,9 +91,8 @@ class AssignmentJudge(Judge[Sequence[Assignment]]):
         variable = by_position if name is None else "".join(self.variables(name))
         if name is None and variable and (state := _spelled(text, self.states[variable])):
             return variable, state
-        if name is None and said and len(alike := alike_names(said.name, self.states)) == 1:
-            states = self.states[alike[0]]
-            return alike[0], states[position(alike[0], states, said.true)]
+        if name is None and said and (meant := self.variable(said.name) or "") in self.states:
+            return meant, self.states[meant][position(meant, self.states[meant], said.true)]
         if variable is None:
             raise Error(f"{unparse(label):.60} does not say which variable it is for; write as in X=1, Y=0")
         if variable not in self.states:
