@@ -91,7 +91,7 @@ def test_overrides_survive_regrading(tmp_path):
     assert [row[-1] for row in rows(tmp_path / "out/gradebook.csv")[2:]] == ["", ""]
 
     # as a spreadsheet in another language saves it
-    mine = "Student;Question;Answer;Points;Comment;Mine\r\n7;Q3;1/9;;;x\r\n8;q1;;0,5;Give <b>digits</b>;".encode()
+    mine = b"Student;Question;Answer;Points;Comment;Mine\r\n7;Q3;1/9;;;x\r\n8;q1;;0,5;Give <b>digits</b>;"
     path.write_bytes(mine)
     grade(tmp_path)
     assert [row[-1] for row in rows(tmp_path / "out/gradebook.csv")[2:]] == ["7", "6.5"]

@@ -36,7 +36,8 @@ def test_a_table_gives_the_same_marks_however_it_is_saved(tmp_path, text):
 def test_a_canvas_export(tmp_path):
     text = (
         "name,id,sis_id,section,section_id,section_sis_id,submitted,attempt,"
-        "901: And with a flat battery?,4.0,902: Q1. Empty?,1.0,903: Part two.It reads empty. How likely is an empty tank?,2,"
+        "901: And with a flat battery?,4.0,902: Q1. Empty?,1.0,"
+        "903: Part two.It reads empty. How likely is an empty tank?,2,"
         "n correct,n incorrect,score\n"
         "Student 01,55,007,A,1,,2027-01-09 10:00:00 UTC,1,1/9,0.0,0.315,0.0,0.81,0.0,0,3,0.0\n"
     )

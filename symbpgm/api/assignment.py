@@ -12,11 +12,11 @@ from symbpgm.api.loading import examples, is_script, model_path, read_model
 from symbpgm.api.model import Model
 from symbpgm.errors import Error, Source, listing, plural, suggestion
 from symbpgm.files import PathLike, read_text
-from symbpgm.grading.course.output import Track, untracked, write_all
 from symbpgm.language.nodes import Statement
 from symbpgm.language.unparse import unparse
 
 if TYPE_CHECKING:
+    from symbpgm.grading.course.output import Track
     from symbpgm.grading.course.results import Marks
     from symbpgm.grading.course.variants import Variant
 
@@ -55,7 +55,7 @@ class Assignment:
         columns: Mapping[str, str] | None = None,
         keep: str | None = None,
         besides: Sequence[PathLike] = (),
-        track: Track = untracked,
+        track: Track = lambda items, label: items,
     ) -> Marks:
         """Mark the answers in tables, text files and folders of them. What lies in `besides` is not among them."""
         from symbpgm.grading.course.columns import Finder
@@ -94,12 +94,14 @@ class Assignment:
         students: PathLike | None = None,
         form: str = "html",
         release: bool = False,
-        track: Track = untracked,
+        track: Track = lambda items, label: items,
     ) -> tuple[list[Path], list[str]]:
         """Write `sheet`, `key`, `moodle` or `gradescope`. Returns the files, and notes."""
+        from symbpgm.grading.course.output import require_form, write_all
         from symbpgm.grading.course.publishing import TARGETS, Publisher
         from symbpgm.grading.course.submissions import read_roster
 
+        require_form(form)
         for target in targets:
             if target not in TARGETS:
                 raise Error(

@@ -6,14 +6,13 @@ from typing import Any
 
 import click
 
+from symbpgm.grading.course.output import FORMS
 from symbpgm.render.typesetter import printable
 
 _MOST_LINES = 20
 
 students_option = click.option("--students", metavar="FILE", help="The class list, such as Canvas's gradebook export.")
-format_option = click.option(
-    "--format", "form", type=click.Choice(["html", "pdf", "tex", "md", "txt"]), default="html", help="Of the documents."
-)
+format_option = click.option("--format", "form", type=click.Choice(FORMS), default="html", help="Of the documents.")
 
 
 def tracked(items: Sequence[Any], label: str) -> Iterator[Any]:

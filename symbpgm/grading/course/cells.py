@@ -1,6 +1,7 @@
 """Judging an answer that has been through a spreadsheet, which rewrites what is typed into it."""
 
 import re
+from functools import lru_cache
 
 from symbpgm.grading.course.spreadsheets import Stored
 from symbpgm.grading.key import Key
@@ -19,9 +20,15 @@ _BETTER = (Status.UNREADABLE, Status.WRONG, Status.CLOSE, Status.CORRECT).index
 _LOST_ZEROS = 4
 
 
+@lru_cache(maxsize=4096)
+def checked(key: Key, text: str) -> Verdict:
+    """Many students with one variant give the same answer."""
+    return key.check(text)
+
+
 def judge_cell(key: Key, text: str) -> tuple[Verdict, str]:
     """The verdict, and why it cannot be trusted, if so."""
-    verdict = key.check(text.removeprefix("'"))
+    verdict = checked(key, text.removeprefix("'"))
     if verdict.status is Status.CORRECT:
         return verdict, ""
     if _DATE.fullmatch(text):

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 from symbpgm.algebra.values import RationalFunction, Value
 from symbpgm.errors import Error
-from symbpgm.grading.course.cells import judge_cell
+from symbpgm.grading.course.cells import checked, judge_cell
 from symbpgm.grading.course.overrides import Override
 from symbpgm.grading.course.paper import Question
 from symbpgm.grading.course.people import Student, folded
@@ -50,7 +51,7 @@ OUTCOMES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Script:
     """A student's marked work."""
 
@@ -58,7 +59,7 @@ class Script:
     variant: int | None  # none if it is not known
     marks: tuple[Mark, ...]
 
-    @property
+    @cached_property
     def points(self) -> Fraction:
         """Of the answers that are not held."""
         return sum((mark.points for mark in self.marks if mark.points), _NO_POINTS)
@@ -133,7 +134,7 @@ def _value(mark: Mark) -> Value | None:
 
 def _judged(question: Question, entry: Entry, key: Key) -> Mark:
     try:
-        verdict, doubt = judge_cell(key, entry.text) if entry.in_cell else (key.check(entry.text), "")
+        verdict, doubt = judge_cell(key, entry.text) if entry.in_cell else (checked(key, entry.text), "")
     except Exception as error:  # whatever one answer does, the rest of the class is marked
         doubt = f"the checker failed on it, with {type(error).__name__}"
     if doubt:

@@ -11,7 +11,7 @@ from symbpgm.errors import Error, listing
 from symbpgm.grading.course.columns import label, words
 from symbpgm.grading.course.paper import Question
 from symbpgm.grading.course.people import Roster, Student, folded
-from symbpgm.grading.course.spreadsheets import DELIMITERS, csv_text, text_rows
+from symbpgm.grading.course.spreadsheets import BOM, DELIMITERS, csv_text, text_rows
 
 COLUMNS = ("student", "question", "answer", "points", "comment", "wrote", "held because")
 _QUOTED = 200  # characters of an answer that the file shows
@@ -91,6 +91,6 @@ class Overrides:
         ]
         if self.path is None or not (rows or self._is_new):
             return
-        old = csv_text([COLUMNS]).encode("utf-8-sig") if self._is_new else files.read_bytes(self.path)
+        old = (BOM + csv_text([COLUMNS])).encode() if self._is_new else files.read_bytes(self.path)
         new = csv_text(([row.get(column, "") for column in self._header] for row in rows), self._delimiter)
         files.write(self.path, old + b"\r\n" * (not old.endswith((b"\n", b"\r"))) + new.encode())

@@ -69,7 +69,7 @@ class Paper:
     network: Network
     questions: tuple[Question, ...]
 
-    @property
+    @cached_property
     def points(self) -> Fraction:
         return sum((question.points for question in self.questions), Fraction())
 

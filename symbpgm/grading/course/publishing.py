@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from symbpgm import files
 from symbpgm.errors import LimitError
-from symbpgm.grading.course.output import Job
+from symbpgm.grading.course.gradescope import autograder
+from symbpgm.grading.course.moodle import quiz
+from symbpgm.grading.course.output import Job, content_of
 from symbpgm.grading.course.people import Roster, Student, file_stem
 from symbpgm.grading.course.sheets import sheet, worked_key
-from symbpgm.grading.course.spreadsheets import csv_text
+from symbpgm.grading.course.spreadsheets import BOM, csv_text
 from symbpgm.grading.course.variants import Variants
-from symbpgm.render.documents import format_of, save
 
 TARGETS = ("sheet", "key", "moodle", "gradescope")
 MOST_UNLISTED = 500  # variants that are written without a list of students
@@ -30,49 +30,37 @@ class Publisher:
     release: bool
     notes: list[str] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        format_of(f"sheet.{self.form}")
-
     def sheet(self) -> Iterator[Job]:
-        def write(number: int, student: Student | None, path: Path) -> None:
-            save(sheet(self.variants.paper, self.variants.numbered(number), student), path)
+        def made(number: int, student: Student | None) -> str | bytes:
+            return content_of(sheet(self.variants.paper, self.variants.numbered(number), student), self.form)
 
+        folder = self.folder / "sheets"
         if self.roster:
             for student, number in self._given():
-                yield self.folder / "sheets" / f"{file_stem(student.id)}.{self.form}", partial(write, number, student)
+                yield folder / f"{file_stem(student.id)}.{self.form}", partial(made, number, student)
             return
         for number in self._numbers():
-            yield self.folder / "sheets" / self._name("sheet", number), partial(write, number, None)
+            yield folder / self._name("sheet", number), partial(made, number, None)
         if self.variants.count > 1:
-            self.notes.append(
-                "without --students there is a sheet for each variant, which students state with their answers"
-            )
+            self.notes.append("without --students, each variant has a sheet, and students must state which they had")
 
     def key(self) -> Iterator[Job]:
-        def write(number: int, path: Path) -> None:
-            save(worked_key(self.variants.paper, self.variants.numbered(number)), path)
+        def made(number: int) -> str | bytes:
+            return content_of(worked_key(self.variants.paper, self.variants.numbered(number)), self.form)
 
         for number in self._numbers():
-            yield self.folder / "keys" / self._name("key", number), partial(write, number)
+            yield self.folder / "keys" / self._name("key", number), partial(made, number)
         if self.roster and self.variants.count > 1:
             rows = [("id", "name", "variant"), *((who.id, who.name, str(number)) for who, number in self._given())]
-            yield (
-                self.folder / "keys" / "variants.csv",
-                partial(files.write, content=csv_text(rows).encode("utf-8-sig")),
-            )
+            yield self.folder / "keys" / "variants.csv", lambda: BOM + csv_text(rows)
 
     def moodle(self) -> Iterator[Job]:
-        from symbpgm.grading.course.moodle import quiz
-
         text, notes = quiz(self.variants.paper, self.variants.sample(IN_MOODLE), release=self.release)
         self.notes.extend(notes)
-        yield self.folder / "moodle.xml", partial(files.write, content=text)
+        yield self.folder / "moodle.xml", lambda: text
 
     def gradescope(self) -> Iterator[Job]:
-        from symbpgm.grading.course.gradescope import autograder
-
-        content = autograder(self.variants.paper, self.roster, release=self.release)
-        yield self.folder / "gradescope.zip", partial(files.write, content=content)
+        yield self.folder / "gradescope.zip", lambda: autograder(self.variants.paper, self.roster, release=self.release)
 
     def _given(self) -> list[tuple[Student, int]]:
         return (

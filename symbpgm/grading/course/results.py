@@ -8,13 +8,15 @@ from typing import Any
 
 from symbpgm import files
 from symbpgm.errors import Error, plural
+from symbpgm.grading.course.feedback import feedback
 from symbpgm.grading.course.gradebook import canvas_rows, mark_rows
 from symbpgm.grading.course.marking import Mark, Script
-from symbpgm.grading.course.output import Job, Track, untracked, write_all
+from symbpgm.grading.course.output import Job, Track, content_of, require_form, write_all
 from symbpgm.grading.course.overrides import Overrides
 from symbpgm.grading.course.paper import points_text
 from symbpgm.grading.course.people import Student, file_stem
-from symbpgm.grading.course.spreadsheets import csv_text
+from symbpgm.grading.course.report import report
+from symbpgm.grading.course.spreadsheets import BOM, csv_text
 from symbpgm.grading.course.variants import Variants
 
 
@@ -35,32 +37,29 @@ class Marks:
         return [(script.student, mark) for script in self.scripts for mark in script.marks if mark.points is None]
 
     def save(
-        self, folder: files.PathLike, *, release: bool = False, form: str = "html", track: Track = untracked
+        self,
+        folder: files.PathLike,
+        *,
+        release: bool = False,
+        form: str = "html",
+        track: Track = lambda items, label: items,
     ) -> None:
         """Write the gradebook, the marks, the report, and feedback in files ending in `form`."""
-        from symbpgm.grading.course.feedback import feedback
-        from symbpgm.grading.course.report import report
-        from symbpgm.render.documents import format_of, save
 
-        def write_feedback(script: Script, path: Path) -> None:
-            save(feedback(script, self.variants, release=release), path)
+        def told(script: Script) -> str | bytes:
+            return content_of(feedback(script, self.variants, release=release), form)
 
-        format_of(f"feedback.{form}")
+        require_form(form)
         paper, folder, overrides = self.variants.paper, Path(folder), self.overrides.path
-        contents: dict[str, str | bytes] = {
-            "gradebook.csv": csv_text(canvas_rows(paper, self.scripts, self.absent)),
-            "marks.csv": csv_text(mark_rows(paper, self.scripts)).encode("utf-8-sig"),  # or Excel garbles accents
-            "report.html": report(paper, self.scripts, self.absent, self.notes),
-        }
-        jobs: list[Job] = [(folder / name, partial(files.write, content=text)) for name, text in contents.items()]
-        for script in sorted(self.scripts, key=lambda script: script.variant or 0):
-            jobs.append(
-                (folder / "feedback" / f"{file_stem(script.student.id)}.{form}", partial(write_feedback, script))
-            )
-        if overrides and any(
-            overrides.resolve() == path.resolve() for path in [*self.inputs, *(folder / n for n in contents)]
-        ):
+        jobs: list[Job] = [
+            (folder / "gradebook.csv", lambda: csv_text(canvas_rows(paper, self.scripts, self.absent))),
+            (folder / "marks.csv", lambda: BOM + csv_text(mark_rows(paper, self.scripts))),
+            (folder / "report.html", lambda: report(paper, self.scripts, self.absent, self.notes)),
+        ]
+        if overrides and overrides.resolve() in [path.resolve() for path in [*self.inputs, *dict(jobs)]]:
             raise Error(f"{overrides} cannot also hold the overrides; name another file with --overrides")
+        for script in self.scripts:
+            jobs.append((folder / "feedback" / f"{file_stem(script.student.id)}.{form}", partial(told, script)))
         write_all(jobs, self.inputs, track)
         self.overrides.add((student, mark.question.id, mark.text, mark.held) for student, mark in self.held)
 

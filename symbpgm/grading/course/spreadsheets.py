@@ -16,6 +16,7 @@ from symbpgm.errors import Error, optional
 from symbpgm.limits import limit, require_within
 
 Row = tuple[int, list[str]]  # its number, and its cells
+BOM = "\ufeff"  # without it, Excel garbles the accents in a CSV file
 DELIMITERS = ",;\t"
 _ARITHMETIC = re.compile(r"=[-+*/^().%\d\s]*")
 _PLACES = re.compile(r"0\.(0+)")

@@ -58,7 +58,7 @@ class Variants:
     def __init__(self, paper: Paper) -> None:
         self.paper = paper
         self.count = math.prod(map(len, paper.choices.values()))
-        self.numbered = lru_cache(maxsize=512)(self._numbered)
+        self.numbered = lru_cache(maxsize=1024)(self._numbered)
         self._require_table = cache(self._check_table)
         self._clashes: dict[int, frozenset[Clash] | None] = {}
 
