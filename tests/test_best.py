@@ -115,6 +115,12 @@ def test_helpers_are_summed_before_anything_is_maximised():
         assert answer.outcome.probability == top
 
 
+def test_an_absent_effect_of_many_causes():
+    causes = ", ".join(f"X{i}" for i in range(1, 41))
+    model = symbpgm.parse(f"for i in 1..40 {{ P(X[i]=1) = i/41 }}\nP(Y=1 | {causes}) = noisy_or({[0.5] * 40})")
+    assert model.mpe({"Y": 0}).value == [{f"X{i}": str(int(i > 2 * (41 - i))) for i in range(1, 41)}]
+
+
 def test_ties_past_a_hundred_are_counted_and_accepted():
     names = [f"X{i}" for i in range(1, 61)]
     model = symbpgm.parse("for i in 1..60 { P(X[i]=1) = 1/2 }")

@@ -124,6 +124,13 @@ def test_a_wide_noisy_or_with_a_long_disjunction():
     assert len(model.ask("messages(Y=1)").value) == 160
 
 
+def test_barren_leaves_that_would_make_one_huge_clique():
+    pairs = "for i in 1..29, j in i+1..30 { P(Y[i,j]=1 | X[i], X[j]) = [0, 1/2, 1/3, 1] }"
+    model = symbpgm.parse("for i in 1..30 { P(X[i]=1) = 1/(i + 1) }\n" + pairs)
+    tables = model.marginals({"Y1_2": 1}).value
+    assert all(tables[v] == model.ask(f"P({v} | Y1_2=1)").value for v in ("X1", "X30", "Y2_3", "Y29_30"))
+
+
 def test_a_message_can_be_named():
     tree = symbpgm.example("factor_tree")
     assert tree.ask("message(psi1, X1)").value == Factor(["X1"], [3, 7])

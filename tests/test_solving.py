@@ -95,6 +95,19 @@ def test_roots_without_a_formula_are_in_order():
     assert [bool(found.contains(x)) for x in (-2, 0, 1, 2)] == [False, True, False, True]
 
 
+@seeded
+@given(randoms)
+def test_real_roots_agree_with_sympy(rng):
+    polynomial = sympy.Poly([rng.randint(1, 3), *(rng.randint(-20, 20) for _ in range(rng.randint(3, 6)))], w)
+    pieces = FREE.ask(f"solve({polynomial.as_expr()}, w)").outcome.pieces
+    intervals = [interval for interval, _ in polynomial.intervals(eps=Rational(1, 10**9))]
+    assert len(pieces) == len(intervals)
+    slack = Rational(1, 10**12)
+    assert all(
+        a - slack <= piece.point.approximate() <= b + slack for piece, (a, b) in zip(pieces, intervals, strict=True)
+    )
+
+
 def test_solutions_print_exactly_and_say_what_they_rest_on():
     assert str(FREE.ask("solve(p^2 + p < 1, p)")) == "[0, (sqrt(5) - 1)/2) ≈ [0, 0.6180)"
     assert str(FREE.ask("solve(p^3 + p = 1, p)")).endswith("is the root near 0.68232780 of x^3 + x - 1")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from symbpgm.algebra.calculus import logarithms
 from symbpgm.algebra.names import quoted
 from symbpgm.algebra.parameters import Parameter
-from symbpgm.algebra.roots import Root, coefficients_in, ranks, real_roots
+from symbpgm.algebra.roots import Root, coefficients_in, high_roots, low_roots, ranks
 from symbpgm.algebra.signs import Ranges, sign
 from symbpgm.algebra.substitution import substitute
 from symbpgm.algebra.transcendental import exp
@@ -86,14 +86,16 @@ class Line:
 
     @staticmethod
     def _shape(factor: Value, domain: Domain) -> tuple[int, list[Root]]:
-        """A factor's sign above all its roots, and these. The sign changes at each of them."""
+        """A factor's sign above its roots, and these, as far as the range needs. The sign changes at each of them."""
         unknown, ranges = domain.unknown, domain.ranges
         if not parameters_in(factor):
             return sign(factor, ranges) or 0, []
         assert isinstance(factor, RationalFunction)
         polynomial = coefficients_in(factor, unknown.name)
-        if polynomial and (roots := real_roots(*polynomial, ranges)) is not None:
-            return sign(polynomial[0][-1], ranges) or 0, roots
+        if polynomial and len(polynomial[0]) <= 3:
+            return sign(polynomial[0][-1], ranges) or 0, low_roots(*polynomial, ranges)
+        if polynomial and all(isinstance(coefficient, Fraction) for coefficient in polynomial[0]):
+            return high_roots(*polynomial, unknown)
         if inside := sign(factor, ranges):
             ends = zero_ends(factor, unknown)
             return -inside if unknown.high in ends else inside, [Root.at(end) for end in ends]

@@ -4,24 +4,25 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
-from flint import arb, ctx, fmpq, fmpz, fmpz_poly
+from flint import arb, ctx, fmpq, fmpz
 
 from symbpgm.algebra.bridge import Expression, to_sympy
 from symbpgm.algebra.calculus import depends
 from symbpgm.algebra.closed_form import closed_form
 from symbpgm.algebra.formula import Formula, Function, Integer, Negative, product_of, quotient_of, sum_of
 from symbpgm.algebra.intervals import approximate
+from symbpgm.algebra.isolation import Interval, bound, isolated, narrowed, sign_at
+from symbpgm.algebra.parameters import Parameter
 from symbpgm.algebra.ring import Kind
 from symbpgm.algebra.signs import Ranges, sign
 from symbpgm.algebra.transcendental import exp, log
 from symbpgm.algebra.values import ONE, ZERO, RationalFunction, Value, parameters_in, quotient
 from symbpgm.errors import Error, LimitError
 
-_PRECISIONS = [64 << i for i in range(9)]
+_PRECISIONS = [32 << i for i in range(8)]
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,9 @@ class Root:
     """A root x of a polynomial, or with a `scale` the number scale * log(x)."""
 
     coefficients: tuple[Value, ...]  # the constant first
-    index: int = 0  # among the real roots, from the least
+    index: int = 0  # of degree 2: 0 for the lesser root and 1 for the greater
     scale: Fraction | None = None
+    between: Interval = (ZERO, ZERO)  # of a higher degree: it is the only root there
 
     @classmethod
     def at(cls, value: Value) -> "Root":
@@ -54,21 +56,22 @@ class Root:
         except Error:
             return None  # the log of a log
 
-    def side_of(self, bound: Fraction, ranges: Ranges) -> int | None:
-        """The sign of the number minus a bound, if that is proved. The degree is 1 or 2."""
-        return self.inner_side_of(exp(bound / self.scale) if self.scale else bound, ranges)
+    def side_of(self, end: Fraction, ranges: Ranges) -> int | None:
+        """The sign of the number minus `end`, if that is proved. The degree is 1 or 2."""
+        return self.inner_side_of(exp(end / self.scale) if self.scale else end, ranges)
 
-    def inner_side_of(self, bound: Value, ranges: Ranges) -> int | None:
-        gap, branch = self.surd[0] - bound, 2 * self.index - 1
+    def inner_side_of(self, end: Value, ranges: Ranges) -> int | None:
+        gap, branch = self.surd[0] - end, 2 * self.index - 1
         side = sign(gap, ranges, weak=True)
         if self.degree == 1:
             return side
         reach = sign(self.surd[1] - gap * gap, ranges, weak=True)
         return branch if side in (0, branch) or reach == 1 else side if reach == -1 else None
 
-    def inner_ball(self, bits: int) -> arb:
+    def _inner_ball(self, bits: int) -> arb:
         if self.degree > 2:
-            return _real_roots(self.coefficients, bits)[self.index]
+            low, high = narrowed(_integers(self.coefficients), self.between, bits)
+            return _ball(low, bits).union(_ball(high, bits))
         centre, radicand = (_ball(value, bits) for value in self.surd)
         return centre + radicand.sqrt() * (2 * self.index - 1)
 
@@ -76,7 +79,7 @@ class Root:
         with ctx.workprec(bits):
             if self.exact is not None:
                 return _ball(self.exact, bits)
-            return self.inner_ball(bits).log() * _ball(self.scale, bits) if self.scale else self.inner_ball(bits)
+            return self._inner_ball(bits).log() * _ball(self.scale, bits) if self.scale else self._inner_ball(bits)
 
     def approximate(self, bits: int = 64) -> Fraction | None:
         """A fraction that agrees with it to `bits` binary digits; None if it depends on other parameters."""
@@ -84,7 +87,7 @@ class Root:
             return None
         if self.exact is not None:
             return approximate(self.exact, bits)
-        precision = 2 * bits
+        precision = bits + 16
         while not (ball := self.ball(precision)).is_finite() or ball.rel_accuracy_bits() < bits:
             precision *= 2
         mantissa, exponent = ball.mid().man_exp()
@@ -120,7 +123,9 @@ class Root:
         if self.exact is not None:
             return to_sympy(self.exact)
         if self.degree > 2:
-            inner = sympy.CRootOf(sympy.Poly(map(to_sympy, self.coefficients[::-1]), sympy.Symbol("x")), self.index)
+            integers = _integers(self.coefficients)
+            index = len(isolated(integers, -bound(integers), self.between[0]))
+            inner = sympy.CRootOf(sympy.Poly(integers[::-1], sympy.Symbol("x")), index)
         else:
             inner = to_sympy(self.surd[0]) + sympy.sqrt(to_sympy(self.surd[1])) * (2 * self.index - 1)
         return sympy.log(inner) * to_sympy(self.scale) if self.scale else inner
@@ -129,13 +134,6 @@ class Root:
 def _ball(value: Value, bits: int) -> arb:
     near = approximate(value, bits)
     return arb(fmpq(near.numerator, near.denominator)) * (1 + arb(0, 1) / (1 << bits - 1))
-
-
-@lru_cache(maxsize=64)
-def _real_roots(coefficients: tuple[Fraction, ...], bits: int) -> list[arb]:
-    with ctx.workprec(bits):
-        found: Any = fmpz_poly([int(coefficient) for coefficient in coefficients]).complex_roots()
-    return [root.real for root, _ in found if root.imag.is_zero()]  # FLINT lists these first, from the least
 
 
 def coefficients_in(factor: RationalFunction, name: str) -> tuple[tuple[Value, ...], Fraction | None] | None:
@@ -152,21 +150,24 @@ def coefficients_in(factor: RationalFunction, name: str) -> tuple[tuple[Value, .
     return found, Fraction(generator.root, step) if generator.kind is Kind.EXP else None
 
 
-def real_roots(coefficients: tuple[Value, ...], scale: Fraction | None, ranges: Ranges) -> list[Root] | None:
-    """Those that are not proved complex, or under a log negative. None if they cannot be kept exact."""
-    if len(coefficients) > 3:
-        if not all(isinstance(coefficient, Fraction) for coefficient in coefficients):
-            return None
-        roots = [Root(coefficients, i, scale) for i in range(len(_real_roots(coefficients, _PRECISIONS[0])))]
-        return [root for root in roots if not scale or _is_positive(root)]
+def low_roots(coefficients: tuple[Value, ...], scale: Fraction | None, ranges: Ranges) -> list[Root]:
+    """For a degree of 1 or 2: the roots that are not proved complex, or under a log negative."""
     roots = [Root(coefficients, i, scale) for i in range(len(coefficients) - 1)]
     if sign(roots[0].surd[1], ranges) == -1:
         return []
     return [root for root in roots if not scale or root.inner_side_of(ZERO, ranges) not in (0, -1)]
 
 
-def _is_positive(root: Root) -> bool:
-    return bool(next(ball for ball in map(root.inner_ball, _PRECISIONS) if not ball.contains(0)) > 0)
+def high_roots(coefficients: tuple[Value, ...], scale: Fraction | None, unknown: Parameter) -> tuple[int, list[Root]]:
+    """For integer coefficients: the sign at the top of the range, and the roots in it."""
+    integers = _integers(coefficients)
+    low, high = (ZERO, None) if scale else (unknown.low, unknown.high)
+    low, high = -bound(integers) if low is None else low, bound(integers) if high is None else high
+    return sign_at(integers, high), [Root(coefficients, 0, scale, between) for between in isolated(integers, low, high)]
+
+
+def _integers(coefficients: Iterable[Value]) -> list[int]:
+    return [int(coefficient.numerator) for coefficient in coefficients if isinstance(coefficient, Fraction)]
 
 
 def ranks(roots: Iterable[Root]) -> dict[Root, int]:

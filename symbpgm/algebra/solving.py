@@ -9,7 +9,7 @@ from symbpgm.algebra.calculus import logarithms
 from symbpgm.algebra.line import Domain, Line, Piece, Test, sign_factors, zero_ends
 from symbpgm.algebra.names import quoted
 from symbpgm.algebra.ring import Polynomial, natural_order
-from symbpgm.algebra.roots import Root, coefficients_in, real_roots
+from symbpgm.algebra.roots import Root, coefficients_in, low_roots
 from symbpgm.algebra.signs import sign
 from symbpgm.algebra.substitution import substitute
 from symbpgm.algebra.values import ONE, ZERO, RationalFunction, Value, parameters_in, parts, quotient, ring_for
@@ -99,11 +99,10 @@ def _formulas(factor: Value, domain: Domain) -> list[Root]:
     if sign(factor, domain.ranges):
         return [Root.at(end) for end in zero_ends(factor, domain.unknown)]
     polynomial = coefficients_in(factor, name)
-    roots = None if polynomial is None else real_roots(*polynomial, domain.ranges)
-    if roots is None:
+    if polynomial is None or len(polynomial[0]) > 3:
         wanted = _wanted([other for other in names if other != name])
         raise Error(f"there is no short formula for {quoted(name)}, so this needs values for {wanted}")
-    return roots
+    return low_roots(*polynomial, domain.ranges)
 
 
 def _inside(root: Root, domain: Domain) -> list[int | None]:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -20,7 +20,8 @@ from symbpgm.inference.plan import Plan, follow, plan_elimination
 from symbpgm.inference.posterior import impossible, partition, require_known
 from symbpgm.inference.problem import Problem, set_up
 from symbpgm.inference.query import Query
-from symbpgm.models.helpers import is_gate
+from symbpgm.inference.support import possible_states
+from symbpgm.models.helpers import is_gate, is_helper
 from symbpgm.models.network import Network
 
 MOST_LISTED = 100
@@ -98,7 +99,7 @@ class Best:
 def best(network: Network, query: Query, *, order: Sequence[str] = (), keep: bool = False, weak: bool = False) -> Best:
     """The states of the targets that make P(targets, event | evidence) largest. Other variables are summed first."""
     network = network.with_flat_priors(query.intervened)
-    problem = set_up(network, query.evidence & query.event, query.targets)
+    problem = _without_forced_helpers(set_up(network, query.evidence & query.event, query.targets))
     states = {variable: network.states[variable] for variable in query.targets}
     try:
         found = maximise(problem, states, network.ranges, order=order, keep=keep, weak=weak)
@@ -108,6 +109,14 @@ def best(network: Network, query: Query, *, order: Sequence[str] = (), keep: boo
     if found.weight == 0 and partition(network, query.evidence) == 0:
         raise impossible(query.evidence)
     return found
+
+
+def _without_forced_helpers(problem: Problem) -> Problem:
+    """Summing a noisy-OR's helpers joins all its causes. If the effect is absent, each helper has only one state."""
+    summed = {variable for variable in problem.sizes if is_helper(variable) and not is_gate(variable)}
+    possible = possible_states(problem.tensors) if summed else {}
+    forced = {variable: int(left[0]) for variable, left in possible.items() if variable in summed and len(left) == 1}
+    return replace(problem, tensors=[tensor.absorb(forced) for tensor in problem.tensors]) if forced else problem
 
 
 def maximise(

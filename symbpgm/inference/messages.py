@@ -12,11 +12,12 @@ from symbpgm.algebra.maximum import Maximum, oriented
 from symbpgm.algebra.names import quoted
 from symbpgm.algebra.tensor import Tensor, aligned, array_of
 from symbpgm.algebra.values import Value
-from symbpgm.graphs.greedy import Scope
+from symbpgm.graphs.greedy import Scope, greedy_order, interaction_graph, min_fill
 from symbpgm.inference.execute import in_one_ring
 from symbpgm.inference.marginals import conditions_of, unobserved
+from symbpgm.inference.plan import follow
 from symbpgm.inference.problem import Problem, set_up
-from symbpgm.inference.propagation import Propagation, inward
+from symbpgm.inference.propagation import Propagation, factor_tree, junction_tree
 from symbpgm.inference.query import CERTAIN, Event
 from symbpgm.models.helpers import is_helper
 from symbpgm.models.network import Network
@@ -87,8 +88,8 @@ def messages(network: Network, evidence: Event = CERTAIN, *, maximise: bool = Fa
     """Findings are absorbed first, so an observed variable is not a node."""
     problem = set_up(_undivided(network) if maximise else network, evidence, prune=False)
     tensors = in_one_ring([oriented(t, network.ranges) for t in problem.tensors] if maximise else problem.tensors)
-    passes = inward(problem.scopes, problem.sizes, maximise)
     rank = {variable: i for i, variable in enumerate(network.states)}
+    passes = factor_tree(problem.scopes, problem.sizes, maximise) or _by_min_fill(problem, rank, maximise)
     nodes = _clusters(passes, problem, rank)
     edges = [(i, parent) for i in passes.nodes if (parent := passes.parents.get(i)) and nodes[i] is not nodes[parent]]
     homes = passes.homes(unobserved(network, evidence))
@@ -113,6 +114,13 @@ def messages(network: Network, evidence: Event = CERTAIN, *, maximise: bool = Fa
         {variable: Factor.of(network.states, tables[i]) for variable, i in beliefs.items()},
         conditions_of([tables[root] for root in passes.roots], evidence),
     )
+
+
+def _by_min_fill(problem: Problem, rank: Mapping[str, int], maximise: bool) -> Propagation:
+    """The junction tree that a student would get by hand, with ties going to the variable declared first."""
+    scopes, sizes = problem.scopes, problem.sizes
+    order = greedy_order(interaction_graph(scopes), sizes, sorted(sizes, key=lambda v: rank.get(v, -1)), min_fill)
+    return junction_tree(follow(order, scopes, sizes, sizes if maximise else ()), maximise)
 
 
 def _undivided(network: Network) -> Network:

@@ -7,8 +7,8 @@ from itertools import filterfalse
 
 from symbpgm.algebra.tensor import Reducer, Tensor
 from symbpgm.graphs.greedy import Scope
-from symbpgm.inference.execute import in_one_ring, run
-from symbpgm.inference.plan import Plan, plan_elimination
+from symbpgm.inference.execute import run
+from symbpgm.inference.plan import Plan
 from symbpgm.models.helpers import is_helper
 
 
@@ -84,25 +84,18 @@ class Propagation:
         self, tensors: Sequence[Tensor], wanted: Iterable[int | None], maximum: Reducer | None = None
     ) -> dict[int, Tensor]:
         """Run the plan, and keep the wanted tables and the roots."""
-        kept, tensors = {*wanted, *self.roots}, in_one_ring(tensors)
-        found = {i: tensor for i, tensor in enumerate(tensors) if i in kept}
-        return found | {i: t for i, t in enumerate(run(self.plan, tensors, maximum), len(tensors)) if i in kept}
+        kept = [i for i in dict.fromkeys([*wanted, *self.roots]) if i is not None]
+        return dict(zip(kept, run(self.plan, tensors, maximum, kept), strict=True))
 
 
-def inward(scopes: Sequence[Scope], sizes: Mapping[str, int], maximise: bool = False) -> Propagation:
-    """The inward pass: on the factor graph itself if that has no loop, and else on a junction tree."""
-    return _factor_tree(scopes, sizes, maximise) or _junction_tree(scopes, sizes, maximise)
+def junction_tree(plan: Plan, maximise: bool = False) -> Propagation:
+    """The steps of an elimination of all variables are the clusters of one. Its last step only multiplies totals."""
+    inward = Plan(plan.scopes[:-1], plan.sizes, plan.steps[:-1])
+    return Propagation(inward, [i for i, scope in enumerate(inward.scopes) if not scope], maximise)
 
 
-def _junction_tree(scopes: Sequence[Scope], sizes: Mapping[str, int], maximise: bool) -> Propagation:
-    """The steps of an elimination are the clusters of one."""
-    plan = plan_elimination(scopes, sizes, maximised=sizes if maximise else ())
-    plan.scopes.pop()
-    roots = list(plan.steps.pop().inputs)
-    return Propagation(plan, roots, maximise)
-
-
-def _factor_tree(scopes: Sequence[Scope], sizes: Mapping[str, int], maximise: bool) -> Propagation | None:
+def factor_tree(scopes: Sequence[Scope], sizes: Mapping[str, int], maximise: bool = False) -> Propagation | None:
+    """The inward pass on the factor graph itself, unless that has a loop."""
     around: dict[str, list[int]] = {variable: [] for variable in sizes}
     for i, scope in enumerate(scopes):
         for variable in scope:

@@ -6,7 +6,7 @@ an event is then linear in the entry, and a probability is a quotient of two lin
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -24,6 +24,7 @@ from symbpgm.inference.posterior import impossible, require_known
 from symbpgm.inference.problem import set_up, unpruned
 from symbpgm.inference.propagation import Propagation
 from symbpgm.inference.query import Event, Query
+from symbpgm.limits import require_within
 from symbpgm.models.entry import Entry
 from symbpgm.models.network import Network
 from symbpgm.models.potential import Potential
@@ -99,6 +100,12 @@ def _shape(potential: Potential) -> list[int]:
     return [len(states) for states in potential.states.values()]
 
 
+def _require_affordable(tensors: Sequence[Tensor]) -> None:
+    """Each derivative is about as long as the weight, and cancelling it takes time as the square of that."""
+    entries, words = sum(tensor.cells.size for tensor in tensors), 1 + sum(tensor.bits for tensor in tensors) // 60
+    require_within("work", entries * words**2, "the exact derivatives are predicted to need {} products")
+
+
 def _require_numbers(network: Network, event: Event) -> None:
     relevant = unpruned(network, event.variables)
     tables = [*(table for potential in relevant for table in potential.given), *event.factors]
@@ -113,6 +120,7 @@ def _require_numbers(network: Network, event: Event) -> None:
 def _gradient(network: Network, event: Event) -> tuple[Value, dict[Potential, Tensor]]:
     """An event's weight, and its partial derivative by each entry. That is the reply to the entry's table."""
     problem = set_up(network, event)
+    _require_affordable(problem.tensors)
     plan = plan_elimination(problem.scopes, problem.sizes)
     root = len(plan.scopes) - 1
     passes = Propagation(plan, [root], maximise=False)

@@ -49,8 +49,8 @@ class Ranking(Result):
     def text(self, digits: int, shorten: bool) -> str:
         moving = [(entry, derivative) for entry, derivative in self.derivatives if derivative]
         shown = islice(moving, SHORT if shorten else None)
-        rows = [[entry.label, _as_written(entry.value), _brief(d, digits, shorten)] for entry, d in shown]
-        header, *lines = columns([["entry", "value", "derivative"], *rows]).splitlines()
+        rows = [[_brief(d, digits, shorten), _as_written(entry.value), entry.label] for entry, d in shown]
+        header, *lines = columns([["derivative", "value", "entry"], *rows]).splitlines()
         still = len(self.derivatives) - len(moving)
         notes = [f"the derivative is 0 for {plural(still, 'entry', 'entries')}"] * bool(still)
         return "\n".join([header] * bool(moving) + cut(lines, len(moving), shorten) + notes + _left_out(self.left_out))
@@ -82,7 +82,7 @@ class Changes(Result):
             return "no change: it holds already"
         past = "just past " * self.strict
         lines = (
-            f"{entry.label} from {_as_written(entry.value)} to {past}{number_text(new, digits, shorten)}"
+            f"{entry.label} from {_as_written(entry.value)} to {past}{_brief(new, digits, shorten)}"
             for entry, new in self.changes
         )
         found = "\nor ".join(cut(lines, len(self.changes), shorten)) or "none: no single entry can bring it there"

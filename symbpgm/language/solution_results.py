@@ -20,6 +20,8 @@ from symbpgm.algebra.values import ZERO, Cell, Undefined, Value
 from symbpgm.errors import listing
 from symbpgm.language.results import Result
 
+_SHORT_TERMS = 16
+
 
 def _provided(provisos: Sequence[str]) -> list[str]:
     return [f"provided {listing(provisos)}"] if provisos else []
@@ -89,7 +91,9 @@ class Solutions(Result):
                 product_of([closed_form(c), power_of(Symbol("x"), k)]) for k, c in enumerate(root.coefficients) if c
             ]
             near = rounded(replace(root, scale=None).approximate() or ZERO, 8)[0]
-            notes.append(f"{name} is the root near {near} of {Printer(shorten)(sum_of(terms[::-1]))}")
+            long = shorten and len(terms) > _SHORT_TERMS
+            polynomial = f"a polynomial of degree {root.degree}" if long else Printer(shorten)(sum_of(terms[::-1]))
+            notes.append(f"{name} is the root near {near} of {polynomial}")
         if self.solution.others:
             where = f", where that lies in {self.parameter.range} and no entry is negative" * self.solution.unchecked
             notes.append(f"for general values of {listing(self.solution.others)}{where}")

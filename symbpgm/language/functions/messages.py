@@ -103,8 +103,10 @@ def cluster_called(evaluator: Evaluator, found: Messages, node: Node) -> Cluster
         raise Error(f"{name} is observed, so it is absorbed into its tables and has no messages", node.at)
     elif isinstance(node, Name | Call) and node.name in network.plain:
         name = network.plain[node.name].label
-    elif (asked := is_probability(node, evaluator)) and (
-        owner := network.owner.get(evaluator.variables(asked.items)[0])
+    elif (
+        (asked := is_probability(node, evaluator))
+        and asked.items
+        and (owner := network.owner.get(evaluator.variables(asked.items)[0]))
     ):
         name = owner.label if set(evaluator.variables([*asked.items, *asked.given])) == set(owner.scope) else name
     for cluster in found.clusters:
