@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from symbpgm.algebra.names import SUPERSCRIPTS
 from symbpgm.errors import Error, LimitError
 from symbpgm.grading.latex import from_latex
 
@@ -27,6 +28,7 @@ _SIGNS = str.maketrans(
         "∕": "/",
     }
 )
+_SMALL_FRACTION = re.compile(rf"(?<![\w)])[{SUPERSCRIPTS}]++/[₀-₉]++")
 _WORD = re.compile(r"\\|\w++|\S")
 _LATEX = re.compile(r"[\\$]|[_^]\{|\{,\}")
 _STRUCTURE = re.compile(r'"[^"\n]*+"|[][(){}⟨⟩]|[<>!]=|~=|==?|[≈~∼]')
@@ -53,7 +55,7 @@ def plain_text(text: str) -> str:
         raise LimitError(f"this has {len(text):,} characters, past the limit of {MOST_CHARACTERS:,}")
     if len(text) > MOST_WORDS and len(_WORD.findall(text)) > MOST_WORDS:
         raise LimitError(f"this has more numbers, names and signs than the limit of {MOST_WORDS:,}")
-    text = text.translate(_SIGNS)
+    text = _SMALL_FRACTION.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text.translate(_SIGNS))
     if not text.isascii():
         text = text.translate({ord(character): _plain(character) for character in set(text)})
     if _LATEX.search(text):

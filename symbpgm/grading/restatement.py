@@ -14,6 +14,7 @@ from symbpgm.language.shorthand import literal
 from symbpgm.language.unparse import unparse
 from symbpgm.models.network import Network
 
+_SQUARE = re.compile(r"^(E|Pr?|Var|Cov) ?\[(?![0-9])(.*)\]$")
 _SYNONYMS = {"H": "entropy", **dict.fromkeys(PROBABILITY, "P")}
 
 
@@ -41,8 +42,7 @@ def _restates(text: str, asked: Closure) -> bool:
     network = asked.network
     if text in network.states or not re.search(r"[^\W\d]", text):
         return False
-    if text[0] == "E" and text[1:].lstrip().startswith("[") and text.endswith("]") and text.count("[") == 1:
-        text = text.replace("[", "(").replace("]", ")")
+    text = _SQUARE.sub(r"\1(\2)", text)
     try:
         node = parse_answer(text)
     except Error:
