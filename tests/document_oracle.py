@@ -96,7 +96,7 @@ class Reader:
         self.world = at_point(world, point) if point else world
         self.symbols = dict(point or {})
         self.defined = {}  # from a head to a function of an assignment
-        self.worlds = {(): self.world}
+        self.worlds, self.weights = {(): self.world}, {}
         self.checked = 0
         for i, table in enumerate(self.world.tables):
             if not table.conditional:
@@ -112,7 +112,7 @@ class Reader:
                 self.equation(block)
             elif isinstance(block, d.Table):
                 self.table(block)
-            elif isinstance(block, d.Paragraph) and not self.symbols:
+            elif isinstance(block, d.Paragraph) and "p" not in self.symbols:
                 for part in d.inlines(block.text):
                     if (
                         isinstance(part, n.Related)
@@ -268,7 +268,7 @@ class Reader:
 
     @staticmethod
     def fixed(given):
-        return [item for item in given if not isinstance(item, n.Variable)]
+        return tuple(item for item in given if not isinstance(item, n.Variable))
 
     @staticmethod
     def assignment(items, row):
@@ -293,7 +293,14 @@ class Reader:
                     yield a, weight
 
     def weight(self, conditions, row):
-        return sum((weight for _, weight in self.weighted(conditions, row)), Fraction(0))
+        key = (
+            conditions,
+            *((name, row[name]) for name in sorted(free(n.Probability(conditions)))),
+            self.symbols.get("v"),
+        )
+        if key not in self.weights:
+            self.weights[key] = sum((weight for _, weight in self.weighted(conditions, row)), Fraction(0))
+        return self.weights[key]
 
     def mean(self, function, given, row):
         if (total := self.weight(given, row)) == 0:

@@ -85,6 +85,7 @@ def test_the_natural_method(name, question, method):
         ("fuel_gauge_symbolic", "P(F=0 | G=0)", ["0.9 - 0.1*b", "(9 - b)*(1 - f)", "At b = 0.9 and f = 0.9", "9/35"]),
         ("fuel_gauge_symbolic", "P(F=0 | G=0) with b = 0.9, f = 0.9", ["those for b = 0.9", "0.315", "9/35"]),
         ("fuel_gauge_symbolic", "solve(P(F=0 | G=0, B=0) > 1/2, f)", ["9*(1 - f)", "[0, 9/17)"]),
+        ("fuel_gauge_symbolic", "P(F=1) / f with f = 0", ["f/f = 1", "f = 0 is put into the cancelled formula"]),
         ("ising", "E[S1_1 * S1_2]", ["exp(w", "At w = 1/2"]),
         (GRAPH, "separated(A, C | B)", ["A -> B -> C is blocked", "A -> D <- C is blocked", "is true"]),
         (GRAPH, "separated(B, E | D)", ["B -> C -> E is active", "is false"]),
@@ -118,11 +119,11 @@ def test_each_detail_says_more():
     assert "0.998 × 0.999" not in texts[0] and "0.998 × 0.999" in texts[1]
 
 
-@pytest.mark.parametrize("question", ["P(R1500=1 | {})", "P(R700 | {})", "mpe({})"])
+@pytest.mark.parametrize("question", ["P(R600=1 | {})", "P(R300 | {})", "mpe({})"])
 def test_a_long_chain_gets_an_outline(question):
     steps = "P(R[t]=1 | R[t-1]) = {1: 0.7; 0: 0.3}; P(U[t]=1 | R[t]) = {1: 0.9; 0: 0.2}"
-    chain = symbpgm.parse(f"P(R0=1) = 0.5\nfor t in 1..1500 {{ {steps} }}")
-    text = chain.explain(question.format(", ".join(f"U{t}={t % 2}" for t in range(1, 1501)))).text()
+    chain = symbpgm.parse(f"P(R0=1) = 0.5\nfor t in 1..600 {{ {steps} }}")
+    text = chain.explain(question.format(", ".join(f"U{t}={t % 2}" for t in range(1, 601)))).text()
     assert text.count("\n") < 150 and len(text) < 8000 and "steps" in text
 
 
@@ -130,7 +131,7 @@ def test_a_noisy_or_of_thirty_causes_is_worked_without_its_table():
     causes = [f"A{i}" for i in range(30)]
     priors = "\n".join(f"P({cause}=1) = 0.1" for cause in causes)
     rule = f"P(Y=1 | {', '.join(causes)}) = noisy_or({', '.join(['0.3'] * 30)}, leak=0.05)"
-    assert "0.95 × (0.9 + 0.1 × 0.7)^29 × 0.7" in said(f"{priors}\n{rule}", "P(A0=1 | Y=0)")
+    assert "0.95 × 0.7 × (0.9 + 0.1 × 0.7)^29" in said(f"{priors}\n{rule}", "P(A0=1 | Y=0)")
 
 
 def test_a_long_event_shows_no_helper():

@@ -196,7 +196,7 @@ def random_chain(rng, length):
     return World({table.scope[-1]: ("0", "1") for table in tables}, tables)
 
 
-@fewer
+@settings(seeded, max_examples=seeded.max_examples // 5)
 @given(randoms)
 def test_chains(rng):
     world = random_chain(rng, 3)

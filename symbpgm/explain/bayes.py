@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from symbpgm.algebra.formula import Quotient
 from symbpgm.explain.asked import Asked
 from symbpgm.explain.derivation import Derivation, Known
-from symbpgm.explain.document import Block, Line, Section, Text, equation, listed, paragraph
+from symbpgm.explain.document import Block, Equation, Line, Section, Text, equation, listed, paragraph
 from symbpgm.explain.notation import related
 from symbpgm.explain.options import Unfit
 from symbpgm.explain.outcomes import chain
@@ -38,6 +38,9 @@ def by_bayes(asked: Asked, most: int) -> list[Block]:
         return blocks + _inverted(asked, steps, heads, effects, context, rows)
     found = [steps.term(heads, needed, each) for each in rows]
     if equations := steps.flush():
+        if equations[1:] and not query.targets:
+            aim = Equation(equations[-1].left, equations[-1].lines[:1])
+            return [*blocks, Section("Break it down", [aim]), Section("Work out the terms, and put them in", equations)]
         return [*blocks, Section("Work it out from the tables", equations)]
     start = steps.formula(heads, needed, row | evidence)
     read = [equation(known.formula, work.style(known.value)) for known in found]

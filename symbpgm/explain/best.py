@@ -9,12 +9,12 @@ from symbpgm.algebra.maximum import Undecided
 from symbpgm.explain import chains
 from symbpgm.explain.asked import Asked, ask
 from symbpgm.explain.document import Block, Section, Table, Text, equation, paragraph
-from symbpgm.explain.elimination import steps
 from symbpgm.explain.notation import Listed, summed
 from symbpgm.explain.options import Method, Unfit
 from symbpgm.explain.passing import tree_for
 from symbpgm.explain.setting import Setting, intervention
-from symbpgm.explain.stages import Stage, eliminations, nested, stages_of, worked
+from symbpgm.explain.stages import Stage, eliminations, nested, stages_of
+from symbpgm.explain.steps import steps, worked
 from symbpgm.explain.terms import Row, Term, arithmetic, items, rows_of, size_of
 from symbpgm.explain.work import Work
 from symbpgm.inference.best import Best, best
@@ -107,7 +107,16 @@ def _by_messages(asked: Asked) -> tuple[list[Block], list[Stage], Best]:
     found = best(setting.network, Query(asked.query.targets, evidence=setting.event))
     ends = [Stage([root.result], root.result.scope, Term(Symbol(""), ()), "max") for root in roots]
     text = "The product of the messages that reach a root is, for each of its states, the largest weight in its tree."
-    at_roots = [paragraph(text), *(block for root in roots[: work.room.steps] for block in worked(work, root))]
+    at_roots: list[Block] = [
+        paragraph(text),
+        *(block for root in roots[: work.room.steps] for block in worked(work, root)),
+    ]
+    goal = summed(asked.query.targets, asked.weight(asked.query.targets), "max")
+    apart = " Parts that share no variable multiply." * (
+        len(roots) > 1 or any(not c.scope for c in tree.found.clusters)
+    )
+    at_roots += [paragraph(asked.weight_defined, "The largest weight is the best at the root.", apart)]
+    at_roots += [equation(goal, work.style(found.weight))]
     blocks = [*intervention(asked), *tree.sections(sent), Section("At the root", at_roots)]
     return blocks, [*map(tree.sending, sent), *roots, *ends], found
 

@@ -10,7 +10,8 @@ from symbpgm.explain.document import Block, Section, Text, paragraph
 from symbpgm.explain.notation import Subscripted, Variable
 from symbpgm.explain.options import Unfit
 from symbpgm.explain.setting import Setting
-from symbpgm.explain.stages import Stage, eliminations, kept, stages_of, worked
+from symbpgm.explain.stages import Stage, eliminations, kept, stages_of
+from symbpgm.explain.steps import worked
 from symbpgm.explain.terms import Term
 from symbpgm.explain.work import Work
 from symbpgm.inference.execute import run

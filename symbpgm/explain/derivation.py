@@ -6,7 +6,7 @@ from typing import NamedTuple
 from symbpgm.algebra.formula import Formula, Negative, Quotient, Sum, sum_of
 from symbpgm.algebra.values import Value
 from symbpgm.explain.asked import Asked
-from symbpgm.explain.document import Block, Line, equation
+from symbpgm.explain.document import Equation, Line, equation
 from symbpgm.explain.notation import Applied, Probability, Word, summed, times
 from symbpgm.explain.options import Detail, Unfit
 from symbpgm.explain.terms import ONE, Row, added, items, label, product, rows_of, size_of
@@ -31,10 +31,10 @@ class Derivation:
         self.done = {v: s for condition in asked.doing for v, s in asked.states_of(condition.event).items()}
         self.graph = graph_of(self.network.with_flat_priors(self.done))
         self.known: dict[Formula, Value] = {}
-        self.equations: list[Block] = []
+        self.equations: list[Equation] = []
         self.begun = 0
 
-    def flush(self) -> list[Block]:
+    def flush(self) -> list[Equation]:
         equations, self.equations = self.equations, []
         return equations
 

@@ -5,22 +5,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbpgm.algebra.formula import Symbol
-from symbpgm.errors import plural
+from symbpgm.algebra.tensor import Tensor
+from symbpgm.errors import LimitError, plural
 from symbpgm.explain import chains
 from symbpgm.explain.asked import Asked, Condition, divided
-from symbpgm.explain.document import Beside, Block, Figure, Section, Table, Text, equation, listed, paragraph
+from symbpgm.explain.document import Block, Section, Text, equation, listed, paragraph
 from symbpgm.explain.notation import Listed, abridged, summed, variables
 from symbpgm.explain.setting import Setting
-from symbpgm.explain.stages import Stage, eliminations, kept, nested, stages_of, summary, worked
+from symbpgm.explain.stages import Stage, eliminations, kept, nested, stages_of
+from symbpgm.explain.steps import redrawn, steps, worked
 from symbpgm.explain.terms import ONE, Term, reduction, size_of
 from symbpgm.explain.work import Work
-from symbpgm.graphs import graph
-from symbpgm.graphs.picture import picture_of
 from symbpgm.inference.execute import run
-from symbpgm.inference.plan import plan_elimination
+from symbpgm.inference.plan import Plan, plan_elimination
+from symbpgm.inference.weights import weights
 
 _KEPT = 64  # cells of the table over an event's variables, past which the event is absorbed instead
-_REDRAWN = 8  # variables
+_PIECES = 32  # steps on the pieces of a table, for each that is shown
 _NESTED = 12  # sums in one formula
 
 
@@ -57,9 +58,9 @@ def kept_findings(asked: Asked) -> dict[str, str] | None:
 def normalised(asked: Asked, joint: Term, chosen: dict[str, str]) -> list[Block]:
     """The answer, from the weights of the states of its variables."""
     work, query, table = asked.work, asked.query, joint.table
-    above = Term(asked.weight(query.scope, asked.event), query.scope, None if table is None else table.absorb(chosen))
     if not asked.needs_division:
         return []
+    above = Term(asked.weight(query.scope, asked.event), query.scope, None if table is None else table.absorb(chosen))
     gone = tuple(variable for variable in joint.scope if variable not in query.given)
     below = Term(asked.weight(query.given), query.given, None if table is None else table.sum_out(*gone))
     name = "The probability of the evidence" if asked.is_normalised else "The normaliser"
@@ -77,14 +78,7 @@ def weight(setting: Setting, conditions: Sequence[Condition]) -> tuple[list[Bloc
     first = [variable for variable in order if variable in sizes and variable not in setting.keep]
     plan = plan_elimination(problem.scopes, sizes, setting.keep, first=first)
     last, terms = len(plan.steps) - 1, setting.terms(problem)
-    count = sum(variable in setting.states for step in plan.steps for variable in step.gone)
-    few = count <= work.room.steps or any(term.table is None for term in terms)
-    wanted = {
-        i
-        for i, scope in enumerate(plan.scopes[len(terms) :])
-        if few and work.shows(math.prod(map(sizes.__getitem__, scope)))
-    }
-    tables = kept(run(plan, problem.tensors), {*wanted, last}) if work.numeric else {}
+    tables = _tables(setting, plan, in_pieces=any(term.table is None for term in terms)) if work.numeric else {}
     work.eliminations.append(lambda: eliminations(plan, problem.tensors, run(plan, problem.tensors), setting.states))
     *stages, end = stages_of(
         plan, terms, tables, setting.states, lambda i, _: Symbol("") if i == last else work.fresh("τ", "g", "h")
@@ -95,17 +89,32 @@ def weight(setting: Setting, conditions: Sequence[Condition]) -> tuple[list[Bloc
         blocks.append(Section("Absorb the evidence", [*absorbed, *redrawn(work, terms)]))
     blocks += _pushed(setting, terms, [*stages, end]) + _unused(work, [v for v in order if v not in first])
     sections = steps(work, terms, stages)
-    ending = [
-        *[paragraph(asked.weight_defined)] * (not stages and not asked.is_normalised),
-        *worked(work, end),
-    ]
+    ending = (
+        worked(work, end) if stages or asked.is_normalised else [paragraph(asked.weight_defined), *worked(work, end)]
+    )
     if sections and sum(term.formula != ONE for term in end.inputs) < 2:
-        sections[-1] = Section(
-            sections[-1].title, [*sections[-1].blocks, paragraph("Nothing else is left, so:"), *ending]
-        )
+        before = sections.pop()
+        sections.append(Section(before.title, [*before.blocks, paragraph("Nothing else is left, so:"), *ending]))
     else:
         sections.append(Section("Multiply what is left", ending))
     return [*blocks, *sections], end.result
+
+
+def _tables(setting: Setting, plan: Plan, in_pieces: bool) -> dict[int, Tensor]:
+    """The results of the last step, and of those that will be shown. Many steps on pieces make few stages."""
+    work, tensors, last = setting.work, setting.problem.tensors, len(plan.steps) - 1
+    few = last <= work.room.steps * (_PIECES if in_pieces else 1)
+    sizes = (math.prod([plan.sizes[variable] for variable in scope]) for scope in plan.scopes[len(tensors) :])
+    try:
+        return kept(run(plan, tensors), {last, *(i for i, size in enumerate(sizes) if few and work.shows(size))})
+    except LimitError:
+        if work.options.order:
+            raise
+    # For an answer the engine also leaves out states that cannot occur, which can bring it within the limits.
+    table, apart = weights(setting.network, setting.event, setting.keep)
+    parts = Plan([tensor.scope for tensor in (table, *apart)], plan.sizes)
+    parts.add(range(len(parts.scopes)))
+    return {last: next(run(parts, [table, *apart]))}
 
 
 def _pushed(setting: Setting, terms: Sequence[Term], stages: Sequence[Stage]) -> list[Block]:
@@ -113,22 +122,16 @@ def _pushed(setting: Setting, terms: Sequence[Term], stages: Sequence[Stage]) ->
     if not stages[:-1]:
         return []
     states, asked = setting.states, setting.asked
-    flat = summed(
-        sorted(order, key=list(states).index) if len(order) <= _NESTED else order,
-        reduction(list(dict.fromkeys(terms)), ()),
-    )
+    declared = sorted(order, key=list(states).index) if len(order) <= _NESTED else order
+    flat = summed(declared, reduction(list(dict.fromkeys(terms)), ()))
     pushed = [nested(stages)] if len(stages) <= _NESTED else []
     largest = max(size_of(states, stage.scope) for stage in stages)
     sequence = Listed(abridged(variables(order), most=_NESTED * 2))
+    text: Text = "Only ", sequence, " is left to sum out, and its sum needs only the factors that hold it:"
     if order[1:]:
-        text = (
-            "The variables are summed out in the order ",
-            sequence,
-            ", and each sum moves in past the factors that do not hold its variable:",
-        )
-    else:
-        text = "Only ", sequence, " is left to sum out, and its sum needs only the factors that hold it:"
-    blocks = [paragraph(asked.weight_defined, text), equation(stages[-1].result.formula, flat, *pushed)]
+        moving = ", and each sum moves in past the factors that do not hold its variable:"
+        text = "The variables are summed out in the order ", sequence, moving
+    blocks: list[Block] = [paragraph(asked.weight_defined, text), equation(stages[-1].result.formula, flat, *pushed)]
     if order[1:] and all(len(stage.gone) < 2 for stage in stages):
         after = max(size_of(states, stage.result.scope) for stage in stages)
         blocks.append(
@@ -141,34 +144,3 @@ def _unused(work: Work, names: Sequence[str]) -> list[Block]:
     verb = "are" if names[1:] else "is"
     why = f" {verb} asked about, observed or pruned, and so {verb} not summed out."
     return [paragraph("Of the order that was given, ", listed(variables(names)), why)] if names else []
-
-
-def steps(work: Work, terms: Sequence[Term], stages: Sequence[Stage]) -> list[Section]:
-    """A section for each stage, or one table of them all."""
-    if len(stages) > work.room.steps:
-        note = paragraph(
-            f"There are {len(stages):,} steps, so their tables are not shown. Cells are those of the product."
-        )
-        return [Section("Eliminate", [note, *summary(work, stages)])]
-    left, sections = list(dict.fromkeys(terms)), list[Section]()
-    for stage in stages:
-        left = [term for term in left if term not in stage.inputs] + [stage.result]
-        blocks, figures = (
-            worked(work, stage),
-            redrawn(work, left) if stage is not stages[-1] else [],
-        )
-        if figures and isinstance(blocks[-1], Table):
-            blocks[-1], figures = Beside([blocks[-1], *figures]), []
-        verb = "Sum out " if stage.operator == "Σ" else "Maximise out "
-        title = (verb, listed(variables(stage.gone), most=5)) if stage.gone else "Combine"
-        sections.append(Section(title, [*blocks, *figures]))
-    return sections
-
-
-def redrawn(work: Work, terms: Sequence[Term], caption: Text = "The factor graph now") -> list[Figure]:
-    """The factor graph of what is left."""
-    scopes = [graph.Term(term.name, term.scope) for term in dict.fromkeys(terms) if term.scope and term.name]
-    names = tuple(dict.fromkeys(variable for term in scopes for variable in term.scope))
-    if not work.room.cells or not 0 < len(names) <= _REDRAWN:
-        return []
-    return [Figure(picture_of(graph.Graph(graph.Form.FACTORS, names, tuple(scopes))), caption, needed=False)]

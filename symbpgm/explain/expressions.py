@@ -1,15 +1,14 @@
-"""Arithmetic and comparisons of answers, and the algebra of factors: the parts first, and then the whole."""
+"""Arithmetic and comparisons of answers, and of tables cell by cell: the parts first, and then the whole."""
 
 from collections.abc import Sequence
 
-from symbpgm.algebra.factor import Factor, state_index
-from symbpgm.algebra.formula import Formula, Quotient, Symbol
+from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.formula import Formula
 from symbpgm.explain.cells import cell, finished
-from symbpgm.explain.document import Beside, Block, Section, Table, equation, listed, paragraph
-from symbpgm.explain.elimination import redrawn
-from symbpgm.explain.notation import Word, enclosed, summed, variables
+from symbpgm.explain.document import Block, Section, Table, paragraph
+from symbpgm.explain.notation import Word, variables
 from symbpgm.explain.outcomes import outcome_blocks
-from symbpgm.explain.terms import Row, Term, arithmetic, caption, items, rows_of, size_of, tabulated, values_table
+from symbpgm.explain.terms import Row, rows_of, size_of
 from symbpgm.explain.work import Work
 from symbpgm.explain.written import Written
 from symbpgm.language import nodes
@@ -112,83 +111,3 @@ def _compared(work: Work, node: Node) -> list[Block]:
     rows = list(rows_of(states, list(states)))
     body = [[*map(Word, row.values()), *(work.style(cell(work, side, row)) for side in sides)] for row in rows]
     return [Table([*variables(states), *map(work.written, sides)], body)]
-
-
-def _term(work: Work, node: Node, name: str = "") -> Term | None:
-    table = work.outcome(node)
-    return Term(enclosed(work.written(node)), table.variables, table, name) if isinstance(table, Factor) else None
-
-
-def _inner(work: Work, node: Node) -> list[Block]:
-    """The steps to a table that is about to be summed, normalised or cut down."""
-    return [] if own_table(work, node) else work.derive(work, node)
-
-
-def reduced_blocks(work: Work, call: Call) -> list[Block] | None:
-    """For sum, max and normalize of a table; else None."""
-    inner = _term(work, call.items[0])
-    if inner is None or inner.table is None:
-        return None
-    gone = tuple(work.evaluator.variables(call.items[1:])) or inner.scope
-    operator, states = "max" if call.name == "max" else "Σ", inner.table.states
-    whole = summed(gone, inner.formula, operator)
-
-    def numbers(row: Row) -> Formula:
-        return arithmetic([inner], gone, operator, row, states, work.style)
-
-    shown = work.shows(len(inner.table))
-    if call.name in ("sum", "max"):
-        ending = finished(work, call, whole if whole != work.written(call) else None, numbers if shown else None)
-        title = "Maximise out " if operator == "max" else "Sum out ", listed(variables(gone))
-        return [*_inner(work, call.items[0]), Section(title, [*ending, *_before_and_after(work, call.items[0], gone)])]
-    totals = Term(whole, tuple(v for v in inner.scope if v not in gone), inner.table.sum_out(*gone))
-    ending = finished(
-        work,
-        call,
-        Quotient(inner.formula, whole),
-        lambda r: Quotient(work.style(inner.at(r)), work.style(totals.at(r))),
-    )
-    rows = list(rows_of(states, totals.scope)) if shown else []
-    sums = [equation(whole, numbers(row), work.style(totals.at(row))) for row in rows if not row]
-    sums += (
-        [
-            tabulated(
-                totals.scope, rows, ("", list(map(numbers, rows))), (whole, [work.style(totals.at(r)) for r in rows])
-            )
-        ]
-        if rows and totals.scope
-        else []
-    )
-    return [*_inner(work, call.items[0]), Section("Normalise", [*sums, *ending])]
-
-
-def absorbed_blocks(work: Work, body: Node, findings: Row) -> list[Block]:
-    """For a table `with` states of its variables."""
-    inner = _term(work, body)
-    assert inner is not None and inner.table is not None
-    states = inner.table.states
-    findings = {v: states[v][state_index(v, states[v], state)] for v, state in findings.items()}
-    text = paragraph(
-        "Only the rows with ", listed(items(list(findings), findings)), " are kept, and they lose those columns."
-    )
-    marked = [values_table(inner, work.style, findings)] if work.shows(len(inner.table)) else []
-    return [
-        *_inner(work, body),
-        Section("Absorb the evidence", [text, *marked, *_before_and_after(work, body, list(findings))]),
-    ]
-
-
-def _before_and_after(work: Work, node: Node, gone: Sequence[str]) -> list[Block]:
-    """The factor graph, if the node is a product of the model's tables. Others that hold what goes are not drawn."""
-    node = unbracketed(node)
-    factors = node.operands if isinstance(node, nodes.Product) and "/" not in node.operators else [node]
-    used = [potential for factor in factors if (potential := own_table(work, factor))]
-    if len(used) < len(factors):
-        return []
-    others = [p for p in work.network.potentials if p not in used and set(gone).isdisjoint(p.scope)]
-    before, rest = ([Term(Symbol(""), p.scope, None, caption(p, {})) for p in part] for part in (used, others))
-    scope = tuple(dict.fromkeys(variable for p in used for variable in p.scope if variable not in gone))
-    name = work.fresh("τ", "g", "h")
-    after = redrawn(work, [*rest, Term(name, scope, None, name.name)], ("After, with the new factor ", name))
-    figures = redrawn(work, rest + before, "Before") + after
-    return [Beside(figures)] if figures[1:] else []

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable
 
-from symbpgm.algebra.formula import Integer, Product, Quotient
+from symbpgm.algebra.formula import Integer, Quotient, product_of
 from symbpgm.errors import plural
 from symbpgm.explain import noisy
 from symbpgm.explain.document import Beside, Block, Code, Figure, Items, Table, Text, equation, listed, paragraph
@@ -19,7 +19,7 @@ from symbpgm.models.potential import FROM_EDGES, Potential
 from symbpgm.models.structure import graph_of
 
 MOST_DRAWN = 40  # variables
-_ACROSS = 3  # states of a child that get a column each
+_ACROSS = 60  # characters of the headings, up to which each state of a child gets a column
 _BESIDE_ITS_RULE = 16  # cells of a table that is shown although a rule gives it
 _INDICES = re.compile("[0-9]+")
 
@@ -48,7 +48,7 @@ def factorisation(network: Network) -> list[Block]:
         paragraph(
             subject, " gives each assignment the product of the factors as its weight. With ", z, " for the total:"
         ),
-        equation(joint, Product((Quotient(Integer(1), z), whole))),
+        equation(joint, product_of([Quotient(Integer(1), z), whole])),
     ]
 
 
@@ -89,7 +89,7 @@ def _table(potential: Potential, style: Style) -> Table:
         potential.states,
         "".join(potential.heads),
     )
-    if len(potential.heads) != 1 or not potential.parents or len(states[child]) > _ACROSS:
+    if len(potential.heads) != 1 or not potential.parents or len(states[child]) * len(potential.label) > _ACROSS:
         return values_table(term, style)
     rows = list(rows_of(states, potential.parents))
     header = [*variables(potential.parents), *(label(potential, {child: state}) for state in states[child])]

@@ -1,11 +1,11 @@
 """Expectations, variances and covariances, from the distribution of what is averaged."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 from symbpgm.algebra.factor import Factor, constant
-from symbpgm.algebra.formula import Formula, Integer, Negative, Power, Product, Sum, Symbol
+from symbpgm.algebra.formula import Formula, Integer, Negative, Power, Sum, Symbol, product_of
 from symbpgm.algebra.values import Cell
 from symbpgm.explain.asked import ask
 from symbpgm.explain.cells import cell, finished
@@ -47,19 +47,14 @@ def moment_blocks(work: Work, call: Call) -> list[Block]:
     for mean in dict.fromkeys([first, second, mixed]):
         blocks.append(Section(("The expectation ", work.written(mean)), _mean(work, mean)))
 
-    def difference(first: Formula, second: Formula, mixed: Formula, numbers: bool) -> Formula:
-        product = (
-            Power(first, Integer(2)) if x == y else times([first, second]) if numbers else Product((first, second))
-        )
-        return Sum((mixed, Negative(product)))
+    def difference(part: Callable[[Node], Formula], product: Callable[[Sequence[Formula]], Formula]) -> Formula:
+        means = Power(part(first), Integer(2)) if x == y else product([part(first), part(second)])
+        return Sum((part(mixed), Negative(means)))
 
-    general = difference(*map(work.written, (first, second, mixed)), numbers=False)  # type: ignore[call-arg]
-    ending = finished(
-        work,
-        call,
-        general,
-        lambda row: difference(*(work.style(cell(work, m, row)) for m in (first, second, mixed)), numbers=True),
-    )
+    def numbers(row: Row) -> Formula:
+        return difference(lambda mean: work.style(cell(work, mean, row)), times)
+
+    ending = finished(work, call, difference(work.written, product_of), numbers)
     return [*blocks, Section("The variance" if call.name == "Var" else "The covariance", ending)]
 
 
@@ -78,13 +73,12 @@ def _mean(work: Work, call: Call) -> list[Block]:
     assert isinstance(table, Factor)
     chances = Term(Symbol(""), table.variables, table)
 
+    cases = list(zip(values, named.states[helper], strict=True))
+    if all(isinstance(value, Fraction) for value in values):
+        cases.sort()
+
     def pairs(row: Row) -> list[list[Cell]]:
-        found = [
-            [value, chances.at({**row, helper: state})]
-            for value, state in zip(values, named.states[helper], strict=True)
-        ]
-        numbers = all(isinstance(value, Fraction) for value in values)
-        return [pair for pair in (sorted(found, key=lambda pair: pair[0]) if numbers else found) if pair[1] != 0]
+        return [[value, chance] for value, state in cases if (chance := chances.at({**row, helper: state})) != 0]
 
     blocks: list[Block] = [text, *finished(work, call, None, lambda row: added(pairs(row), work.style, whole=True))]
     if condition.given or isinstance(call.items[0], Name):

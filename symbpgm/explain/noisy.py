@@ -3,10 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 
 from symbpgm.algebra.factor import States
 from symbpgm.algebra.formula import Formula, Integer, Negative, Sum, power_of
+from symbpgm.algebra.values import ONE, ZERO, total
 from symbpgm.explain.document import Text, listed
 from symbpgm.explain.notation import Variable, times, variables
 from symbpgm.explain.numbers import Style
@@ -25,7 +25,7 @@ def described(rule: NoisyMax, style: Style) -> Text:
         return " is a noisy-MAX: each cause, and the leak, picks a state of ", child, ", and the strongest wins."
     alike: dict[Formula, list[str]] = {}
     for cause in rule.causes:
-        alike.setdefault(style(sum(cause.cells[:, rule.order[1]])), []).append(cause.variables[0])
+        alike.setdefault(style(total(cause.cells[:, rule.order[1]])), []).append(cause.variables[0])
     strengths = listed(
         ((chance, " for ", listed(variables(names), most=4)) for chance, names in alike.items()), most=40
     )
@@ -64,7 +64,7 @@ def arithmetic(
             continue
         weights = {state: [t.at({name: state}) for t in others if t.scope == (name,)] for state in states[name]}
         failing.append(added([[*weights[state], fails[state]] for state in weights], style))
-        whole.append(style(sum(math.prod(factors, start=Fraction(1)) for factors in weights.values())))
+        whole.append(style(sum((math.prod(factors, start=ONE) for factors in weights.values()), ZERO)))
     none = _with_powers([style(rule.leak.cells[off]), *failing])
     return none if row[rule.child] == states[rule.child][off] else Sum((_with_powers(whole), Negative(none)))
 

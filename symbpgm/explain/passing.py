@@ -7,11 +7,11 @@ from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.formula import Formula, Symbol
 from symbpgm.explain.asked import Asked, divided
 from symbpgm.explain.document import Block, Items, Section, listed, paragraph
-from symbpgm.explain.elimination import redrawn
 from symbpgm.explain.notation import Listed, Subscripted, Variable, related
 from symbpgm.explain.options import Method, Unfit
 from symbpgm.explain.setting import WHOLE, intervention
-from symbpgm.explain.stages import Stage, summary, worked
+from symbpgm.explain.stages import Stage
+from symbpgm.explain.steps import redrawn, summary, worked
 from symbpgm.explain.terms import Term, applied, items, label, size_of, values_table
 from symbpgm.explain.work import Work
 from symbpgm.inference.messages import Cluster, Message, Messages, Role, messages

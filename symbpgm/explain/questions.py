@@ -3,7 +3,7 @@
 from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.formula import Symbol
 from symbpgm.errors import DivisionByZero
-from symbpgm.explain import expressions, structure
+from symbpgm.explain import expressions, factors, structure
 from symbpgm.explain.asked import ask
 from symbpgm.explain.best import best_blocks
 from symbpgm.explain.document import Block, Equation, Line, Section, Text, Verbatim, equation, listed, paragraph
@@ -65,7 +65,7 @@ def _with(work: Work, node: With) -> list[Block]:
     values, findings = work.evaluator.bindings(node)
     inner = work.using(work.evaluator.given(values))
     try:
-        blocks = expressions.absorbed_blocks(inner, node.body, findings) if findings else derive(inner, node.body)
+        blocks = factors.absorbed_blocks(inner, node.body, findings) if findings else derive(inner, node.body)
     except DivisionByZero:  # only the cancelled formula has a value there
         ending = paragraph("Then ", values_given(inner), " is put into the cancelled formula.")
         return [*derive(work.using(inner.evaluator.unbound(*values)), node.body), ending]
@@ -84,7 +84,7 @@ def _call(work: Work, call: Call) -> list[Block]:
         return information_blocks(work, call)
     if name in ("mpe", "argmax", "max") and (blocks := best_blocks(work, call)) is not None:
         return blocks
-    if name in ("sum", "max", "normalize", "normalise") and (blocks := expressions.reduced_blocks(work, call)):
+    if name in ("sum", "max", "normalize", "normalise") and (blocks := factors.reduced_blocks(work, call)):
         return blocks
     if name in ("message", "max_message"):
         tree = Tree(work, messages.passed(work.evaluator, call, call.given))

@@ -68,7 +68,7 @@ def _trails(found: Separation) -> list[Block]:
     if trails is None and found.trail is None:
         text = paragraph("The trails are too many to list, but each meets one of these:")
         return [*blocks, text, Items([_stop(stop) for stop in found.blockers[: 2 * _MOST_STOPS]])]
-    blocks.append(Items([_trail(trail) for trail in trails or [found.trail] if trail]))
+    blocks.append(Items([_trail(trail) for trail in trails or filter(None, [found.trail])]))
     if found.holds:
         return [*blocks, paragraph("Every trail is blocked, so the two sides are separated.")]
     return [*blocks, paragraph("One active trail is enough: the two sides are not separated.")]

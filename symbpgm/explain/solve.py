@@ -10,7 +10,7 @@ from symbpgm.algebra.provisos import IN_WORDS, vanishing
 from symbpgm.algebra.values import Value
 from symbpgm.errors import DivisionByZero, Error, located
 from symbpgm.explain.asked import ask
-from symbpgm.explain.document import Beside, Block, Code, Document, Figure, Section, Table, listed, paragraph
+from symbpgm.explain.document import Beside, Block, Code, Document, Equation, Figure, Section, Table, listed, paragraph
 from symbpgm.explain.model import MOST_DRAWN, factorisation, model_blocks, style_of
 from symbpgm.explain.notation import related
 from symbpgm.explain.numbers import is_long
@@ -55,16 +55,12 @@ def solve(question: Closure, bound: Mapping[str, Value] = NOTHING, options: Opti
         if answered:
             work.outcomes[node] = answered[0]
         steps = derive(work, node)
-        answer = _answer(work, node, *answered) if answered else []
-        if answer and _ends_with(steps, answer[0]):
-            ending = answer[1:]
-        else:
-            ending = [Section("Answer", answer)] if answer else []
+        steps = _concluded(steps, _answer(work, node, *answered) if answered else [])
         start = [Section("The model", _model(work, node))] if options.model else []
     if (options.method and options.method not in work.methods) or (options.order and not work.eliminations):
         what = f"the method {options.method}" if options.method else "an elimination order"
         raise Error(f"{what} has no part in this question; leave it out")
-    return Solved(Document(title, _numbered([*start, *steps, *ending])), work.methods, work.eliminations)
+    return Solved(Document(title, _numbered([*start, *steps])), work.methods, work.eliminations)
 
 
 def _with_values(work: Work, node: Node) -> tuple[Work, Node]:
@@ -101,6 +97,17 @@ def _model(work: Work, node: Node) -> list[Block]:
 
 
 _COUNTS = ("free_parameters", "joint_parameters")
+
+
+def _concluded(steps: list[Block], answer: list[Block]) -> list[Block]:
+    """The steps and then the answer, which is not said twice in a row."""
+    if not answer or _ends_with(steps, answer[0]):
+        return steps + answer[1:]
+    match steps[-1:], answer[0]:
+        case [Section(_, [Equation(left, lines)])], Equation() as result if left == result.left:
+            if list(lines[-len(result.lines) :]) == list(result.lines) and len(lines) <= len(result.lines) + 2:
+                return [*steps[:-1], Section("Answer", [Equation(left, lines, boxed=True), *answer[1:]])]
+    return [*steps, Section("Answer", answer)]
 
 
 def _ends_with(blocks: Sequence[Block], answer: Block) -> bool:

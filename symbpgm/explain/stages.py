@@ -8,13 +8,7 @@ from functools import cached_property
 from symbpgm.algebra.factor import Factor, States
 from symbpgm.algebra.formula import Formula, Symbol
 from symbpgm.algebra.tensor import Tensor
-from symbpgm.errors import plural
-from symbpgm.explain import noisy
-from symbpgm.explain.document import Block, Table, Text, equation, paragraph
-from symbpgm.explain.notation import DOTS
-from symbpgm.explain.options import Detail
-from symbpgm.explain.terms import ONE, Term, applied, arithmetic, reduction, rows_of, size_of, tabulated
-from symbpgm.explain.work import Work
+from symbpgm.explain.terms import Term, applied, reduction
 from symbpgm.graphs.greedy import Scope
 from symbpgm.inference.execute import run
 from symbpgm.inference.plan import Plan
@@ -107,49 +101,3 @@ def nested(stages: Sequence[Stage]) -> Formula:
         made = [replace(term, formula=inner[term], place=math.inf) for term in stage.inputs if term in inner]
         inner[stage.result] = reduction([*given, *made], stage.gone, stage.operator)
     return inner[stages[-1].result]
-
-
-def worked(work: Work, stage: Stage) -> list[Block]:
-    """The stage's formula, and as much of its arithmetic as there is room for."""
-    result, states, style = stage.result, work.network.states, work.style
-    defined, cells = equation(result.formula, stage.formula), size_of(states, result.scope)
-    inputs = [term for term in stage.inputs if term.formula != ONE]
-    renamed = not stage.gone and len(inputs) < 2 and all(term.place == math.inf for term in inputs)
-    if result.table is None or (result.scope and (renamed or not work.shows(cells))):
-        left_out = not renamed and work.shows(1) and not work.shows(cells)
-        return [defined, *[paragraph(f"Its table of {plural(cells, 'cell')} is not shown.")] * left_out]
-    rows, blocks = list(rows_of(states, result.scope)), list[Block]()
-    sums = values = [style(result.at(row)) for row in rows]
-    if work.shows(size_of(states, stage.scope)) and all(term.table is not None for term in stage.inputs):
-        sums = [arithmetic(stage.inputs, stage.gone, stage.operator, row, states, style) for row in rows]
-        blocks = _product(work, stage) if work.options.detail == Detail.FULL else []
-    elif work.shows(1) and stage.operator == "Σ" and noisy.summable(stage.inputs, stage.gone):
-        sums = [noisy.arithmetic(stage.inputs, stage.gone, row, states, style) for row in rows]
-        blocks = [paragraph("The effect stays off only if the leak and each cause fail, so the sum splits by causes.")]
-    if not result.scope:
-        return [*blocks, equation(result.formula, stage.formula, *sums, *values)]
-    return [defined, *blocks, tabulated(result.scope, rows, ("", sums), (result.formula, values))]
-
-
-def _product(work: Work, stage: Stage) -> list[Block]:
-    """The table of the product, before anything is removed from it."""
-    terms, states = [term for term in stage.inputs if term.formula != ONE], work.network.states
-    if len(terms) < 2 or not stage.gone:
-        return []
-    rows = list(rows_of(states, stage.scope))
-    products = [arithmetic(terms, (), "Σ", row, states, work.style) for row in rows]
-    values = [work.style(math.prod([term.at(row) for term in terms[1:]], start=terms[0].at(row))) for row in rows]
-    return [tabulated(stage.scope, rows, ("", products), (reduction(terms, ()), values))]
-
-
-def summary(work: Work, stages: Sequence[Stage]) -> list[Block]:
-    """Many stages as one line each, of which only the first and the last are shown."""
-
-    def line(stage: Stage) -> list[Text]:
-        return [stage.result.formula, stage.formula, f"{size_of(work.network.states, stage.scope):,}"]
-
-    half = max(work.room.steps, 24) // 2
-    if len(stages) <= 2 * half:
-        return [Table(["New factor", "Made as", "Cells"], list(map(line, stages)))]
-    rows = [*map(line, stages[:half]), [DOTS, f"{len(stages) - 2 * half:,} more steps", ""], *map(line, stages[-half:])]
-    return [Table(["New factor", "Made as", "Cells"], rows)]

@@ -11,7 +11,8 @@ from symbpgm.explain.cells import cell
 from symbpgm.explain.document import Block, Figure, Items, Section, Table, Text, equation, listed, paragraph
 from symbpgm.explain.model import MOST_DRAWN
 from symbpgm.explain.notation import Listed, Variable, abridged, related, times, variables
-from symbpgm.explain.stages import Stage, worked
+from symbpgm.explain.stages import Stage
+from symbpgm.explain.steps import worked
 from symbpgm.explain.terms import Term, label, product, size_of
 from symbpgm.explain.work import Work
 from symbpgm.graphs.graph import Form, Pair

@@ -71,8 +71,8 @@ class Written:
             case nodes.Logic(_, operands, signs):
                 return Related(tuple(map(self.event, operands)), tuple(_SIGNS[sign] for sign in signs))
             case nodes.Not(_, operand):
-                inner = self.event(operand)
-                return Negated(Listed((inner,), "()") if isinstance(inner, Finding) else inner)
+                denied = self.event(operand)
+                return Negated(Listed((denied,), "()") if isinstance(denied, Finding) else denied)
             case nodes.With(_, body, names, values):
                 pairs = tuple(related(self(n), "=", self(v)) for n, v in zip(names, values, strict=True))
                 return related(self(body), "with", Listed(pairs))

@@ -14,15 +14,17 @@ from symbpgm.render.writer import SCALE, SHORT, Row, Writer, has_fraction, templ
 
 _PACKAGES = "amsmath, array, booktabs, graphicx, longtable and tikz"
 _HEADINGS = ("subsection", "subsubsection", "paragraph")
-_RUN = 20  # the width of the runs between which a formula in a sentence may break
-_SIGNS = str.maketrans({c: f"${Latex().letters(c, italic=False)}$" for c in "×−∈∉∧∨¬→←"} | {"\u0338": "/", "\n": " "})
+_SIGNS = str.maketrans({c: f"${Latex().letters(c, italic=False)}$" for c in "×−∈∉∧∨¬→←∪∞"} | {"\u0338": "/", "\n": " "})
 
 
 def aligned(rows: Sequence[Row], math: Typesetter) -> str:
     """The lines of an `align` or `aligned`."""
     lines = []
     for i, (left, sign, right, reason) in enumerate(rows):
-        parts = (part if isinstance(part, Formula) else Word(getattr(part, "text", part)) for part in inlines(reason))
+        parts = (
+            part if isinstance(part, Formula) else Word(part if isinstance(part, str) else part.text)
+            for part in inlines(reason)
+        )
         said = "".join(map(math.whole, parts))
         start = f"{left} &{math.sign(sign)}" if sign else r"&\qquad {}" if i else "&"
         lines.append(start + right + (r"\qquad " * bool(right) + f"({said})" if said else ""))
@@ -49,7 +51,7 @@ class LatexWriter(Writer):
         return rf"\texttt{{{self.words(text)}}}"
 
     def formula(self, formula: Formula, display: bool = False) -> str:
-        runs = self.notation(2 * _RUN).pieces(formula, _RUN)
+        runs = self.runs(formula)
         return "$" + "\\displaystyle " * display + r"\allowbreak ".join(run for run, _ in runs).strip() + "$"
 
     def write_section(self, section: blocks.Section) -> str:

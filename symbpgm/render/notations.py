@@ -9,7 +9,8 @@ from symbpgm.algebra.formula import Binding, Formula, Function, Integer, Quotien
 from symbpgm.algebra.names import GREEK, quoted, quoted_state
 from symbpgm.errors import width
 from symbpgm.explain.notation import Finding, Variable
-from symbpgm.render.typesetter import GLADLY, Typesetter, is_term, printable
+from symbpgm.render.looks import is_term
+from symbpgm.render.typesetter import GLADLY, Typesetter, printable
 
 
 class Plain(Typesetter):
@@ -179,7 +180,7 @@ def typst_string(text: str) -> str:
 
 
 class Typst(Typesetter):
-    """`word` and `slanted` are defined in the page's template. Empty comments keep parts apart, as spaces would show."""
+    """The template defines `word` and `slanted`. Empty comments keep parts apart, since spaces would show."""
 
     def letters(self, text: str, italic: bool) -> str:
         if italic and len(text) == 1 and (text in string.ascii_letters or text in GREEK):
@@ -191,7 +192,7 @@ class Typst(Typesetter):
 
     def sign(self, sign: str, tight: bool = False) -> str:
         if tight:
-            return f'class("normal", \\{sign}) '
+            return f'class("normal", \\{sign})/**/'
         spelled = {" ": "thin", ",": "\\,", "|": 'class("relation", \\|)', "⊥": "perp", "⊥̸": "cancel(perp)"}
         spelled |= {";": "\\;", "with": 'class("relation", "with")'}
         return spelled.get(sign, f'class("{"binary" if sign in "+−×/" else "relation"}", \\{sign})') + "/**/"

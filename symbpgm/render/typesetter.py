@@ -15,6 +15,7 @@ from symbpgm.algebra.names import GREEK
 from symbpgm.errors import width
 from symbpgm.explain import notation
 from symbpgm.explain.notation import DOTS, Over, Times, Truncated
+from symbpgm.render.looks import as_item, is_open_ended, is_tall, is_term, starts_with_number
 
 _MARKS = GLADLY, WILLINGLY, IF_NEED_BE = "\x01\x02\x03"
 _UNMARKED = str.maketrans("", "", _MARKS)
@@ -30,6 +31,11 @@ ENDLESS = 10**9
 def printable(text: str) -> str:
     """Without control characters, which mean something to terminals and typesetters."""
     return _UNPRINTABLE.sub("?", text)
+
+
+def _smaller(text: str) -> str:
+    """As wide as the text is in a subscript."""
+    return text[: len(text) - len(text) // 4]
 
 
 class Typesetter(Printer):
@@ -57,13 +63,13 @@ class Typesetter(Printer):
         return max(above, below, key=self.length) + ","
 
     def script(self, base: str, script: str, raised: bool) -> str:
-        return base + script
+        return base + _smaller(script)
 
     def root(self, text: str) -> str:
         return f"00{text}"
 
     def operator(self, operator: str, below: str) -> str:
-        return max("0000" if operator == "Σ" else operator, below, key=self.length)
+        return max("0000" if operator == "Σ" else operator, _smaller(below), key=self.length)
 
     def length(self, text: str) -> float:
         text = text.translate(_UNMARKED)
@@ -103,7 +109,7 @@ class Typesetter(Printer):
         return self.bracket(brackets[0], tall) + text.translate(_WEAKENED) + self.bracket(brackets[1], tall)
 
     def commas(self, items: Iterable[Formula]) -> str:
-        return (self.sign(",") + GLADLY).join(self(item, _as_item(item)).translate(_WEAKENED) for item in items)
+        return (self.sign(",") + GLADLY).join(self(item, as_item(item)).translate(_WEAKENED) for item in items)
 
     def arguments(self, items: Sequence[Formula], given: Sequence[Formula], brackets: str = "()") -> str:
         inside = self.commas(items) + (GLADLY + self.sign("|") + self.commas(given) if given else "")
@@ -172,9 +178,13 @@ class Typesetter(Printer):
         parts: list[str] = []
         for i, factor in enumerate(formula.factors):
             if i:
-                explicit = isinstance(formula, Times) or _starts_with_number(factor)
-                parts += [WILLINGLY, self.sign("×") if explicit else self.between(formula.factors[i - 1], factor)]
-            closed = i < len(formula.factors) - 1 and _is_open_ended(factor)
+                explicit = isinstance(formula, Times) or starts_with_number(factor)
+                loose = explicit or is_term(factor) or factor.binding < Binding.PRODUCT
+                parts += [
+                    WILLINGLY * loose,
+                    self.sign("×") if explicit else self.between(formula.factors[i - 1], factor),
+                ]
+            closed = i < len(formula.factors) - 1 and is_open_ended(factor)
             parts.append(self.fenced(self(factor), "[]", tall=True) if closed else self(factor, Binding.PRODUCT))
         return "".join(parts)
 
@@ -184,14 +194,14 @@ class Typesetter(Printer):
         """What stands between two factors that are written side by side."""
         names = [f.name for f in (left, right) if isinstance(f, algebra.Symbol)]
         long = any(len(name.rstrip("0123456789")) > 1 and name not in _LETTERS for name in names)
-        return self.sign(" ") if long or is_term(left) or is_term(right) else ""
+        return self.sign(" ") if long or is_term(left) or is_term(right) or isinstance(right, algebra.Function) else ""
 
     def print_quotient(self, formula: Quotient, alone: bool = False) -> str:
         """A simple fraction is set small, unless it stands alone."""
         parts = formula.numerator, formula.denominator
         if self.room < ENDLESS and max(map(self.width, parts)) > self.room:
             above, below = self(parts[0], Binding.PRODUCT), self(parts[1], Binding.POWER)
-            return above.translate(_WEAKENED) + GLADLY + self.sign("/") + below.translate(_WEAKENED)
+            return above + GLADLY + self.sign("/") + below
         return self.fraction(self.whole(parts[0]), self.whole(parts[1]), small=not (alone or is_tall(formula)))
 
     def print_power(self, formula: Power) -> str:
@@ -226,34 +236,3 @@ class Typesetter(Printer):
     def print_over(self, formula: Over) -> str:
         below = self.whole(notation.Listed(notation.abridged(notation.variables(formula.variables), most=5)))
         return self.operator(formula.operator, below) + self(formula.body, Binding.PRODUCT)
-
-
-def _as_item(formula: Formula) -> Binding:
-    """In a list, a fraction does not stand alone."""
-    return min(formula.binding, Binding.SUM)
-
-
-def is_term(formula: Formula) -> bool:
-    return isinstance(formula, notation.Probability | notation.Applied | notation.Listed | notation.Word | Over)
-
-
-def _starts_with_number(formula: Formula) -> bool:
-    match formula:
-        case Product((first, *_)) | Times((first, *_)) | Power(first) | Quotient(first):
-            return _starts_with_number(first)
-    return isinstance(formula, Integer | Decimal | Truncated)
-
-
-def _is_open_ended(formula: Formula) -> bool:
-    return _is_open_ended(formula.factors[-1]) if isinstance(formula, Product | Times) else isinstance(formula, Over)
-
-
-def is_tall(formula: Formula) -> bool:
-    match formula:
-        case Quotient(Integer(above), Integer(below)):
-            return max(above, below) >= 100
-        case algebra.Sum(parts) | Product(parts) | Times(parts) | notation.Listed(parts):
-            return any(map(is_tall, parts))
-        case Negative(operand):
-            return is_tall(operand)
-    return isinstance(formula, Quotient | Over)

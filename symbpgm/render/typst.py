@@ -14,8 +14,6 @@ from symbpgm.render.terminal import TerminalWriter
 from symbpgm.render.typesetter import printable
 from symbpgm.render.writer import DIGIT, SHORT, Writer, template
 
-_RUN = 20  # the width of the runs between which a formula in a sentence may break
-
 
 class TypstWriter(Writer):
     notation = Typst
@@ -38,7 +36,7 @@ class TypstWriter(Writer):
         return f"#raw({typst_string(text)});"
 
     def formula(self, formula: Formula, display: bool = False) -> str:
-        runs = [run.strip() for run, _ in self.notation(2 * _RUN).pieces(formula, _RUN)]
+        runs = [run.strip() for run, _ in self.runs(formula)]
         return "#h(0.2em, weak: true);#sym.zws;".join(
             f"#box(inset: (y: 4pt), $display({run})$);" if display else f"#box(${run}$);" for run in runs
         )

@@ -14,6 +14,7 @@ from symbpgm.explain.document import (
     Document,
     Equation,
     Figure,
+    Inline,
     Strong,
     Table,
     Text,
@@ -22,12 +23,13 @@ from symbpgm.explain.document import (
 )
 from symbpgm.explain.notation import Related
 from symbpgm.render.layout import can_draw, lay_out
-from symbpgm.render.typesetter import Typesetter, is_tall, printable
+from symbpgm.render.looks import is_tall
+from symbpgm.render.typesetter import Typesetter, printable
 
 PAGE = 82  # the width of a printed line, in digits
 DIGIT = 5.5  # points
 SCALE = 0.77  # of pictures in print, whose lettering is then that of the text
-GUTTER = 3
+GUTTER, _PADDING, _RUN = 3, 2.2, 20
 _TALLEST = 480  # points, of a picture
 SHORT = 16  # rows of a table that may stand beside another block, and so cannot run over pages
 
@@ -116,8 +118,7 @@ class Writer(ABC):
         free = self.room - left - GUTTER
         used = free
         for i, (line, length) in enumerate(zip(lines, widths, strict=True)):
-            decimal = sum(widths[i + 1 : i + 2]) if lines[i + 1 :] and lines[i + 1].sign == "≈" else 0
-            if not line.reason and used + length + decimal <= free and (length < free / 3 or len(lines) < 3):
+            if not line.reason and used + sum(widths[i:]) <= free:
                 more = self.math.sign(line.sign) + self.math.whole(line.formula)
                 rows[-1], used = rows[-1]._replace(right=rows[-1].right + more), used + length
                 continue
@@ -132,18 +133,36 @@ class Writer(ABC):
 
     def columns(self, table: Table) -> list[tuple[float, bool]]:
         """Each column's width, and whether it is narrower than its cells, which must then wrap."""
-        natural = [max(map(self.width, column)) for column in zip(table.header, *table.rows, strict=True)]
-        free, most = self.room - 2.2 * len(natural), max(natural)
-        for i, length in enumerate(sorted(natural)):
-            if length * (len(natural) - i) > free:
-                most = max(free / (len(natural) - i), 8)
-                break
-            free -= length
-        return [(min(length, most), length > most) for length in natural]
+        columns = list(zip(table.header, *table.rows, strict=True))
+        natural = [max(map(self.width, column)) for column in columns]
+        widths, free = list(natural), self.room - _PADDING * (len(columns) + 1)
+        if sum(natural) > free:
+            widths = [min(max(map(self._unbroken, c)), n) for c, n in zip(columns, natural, strict=True)]
+            share = max(free - sum(widths), 0) / (sum(natural) - sum(widths) or 1)
+            widths = [least + (most - least) * share for least, most in zip(widths, natural, strict=True)]
+        return [(length, length < most) for length, most in zip(widths, natural, strict=True)]
+
+    def _unbroken(self, cell: Text) -> float:
+        """The width of the longest part that no line can break."""
+        return max(
+            (length for part in inlines(cell) for length in self._runs(part)),
+            default=0,
+        )
+
+    def _runs(self, part: Inline) -> list[float]:
+        if isinstance(part, Formula):
+            return [length + 1 for _, length in self.runs(part)]
+        return [width(word) for word in (part if isinstance(part, str) else part.text).split()]
+
+    def runs(self, formula: Formula) -> list[tuple[str, float]]:
+        """A formula in a sentence or a cell, as the parts between which a line may break."""
+        return self.notation(2 * _RUN).pieces(formula, _RUN)
 
     def span(self, block: Table | Figure) -> float:
         if isinstance(block, Table):
-            return sum(length + 2.2 for length, _ in self.columns(block)) if len(block.rows) <= SHORT else self.room
+            return (
+                sum(length + _PADDING for length, _ in self.columns(block)) if len(block.rows) <= SHORT else self.room
+            )
         return lay_out(block.picture).frame.width * self.scale(block) / DIGIT if self.draws(block) else self.room
 
     def shelves(self, beside: Beside) -> list[list[Table | Figure]]:

@@ -1,14 +1,16 @@
 #set document(title: {{ name }})
-#set page(paper: "a4", margin: 2.4cm, numbering: "1")
-#set text(font: "New Computer Modern", size: 11pt)
-#show heading: set block(above: 1.5em, below: 0.9em)
+#set page(paper: "a4", margin: (x: 2.4cm, y: 2cm), numbering: "1")
+#set text(font: "New Computer Modern", size: 10.5pt)
+#show heading: set block(above: 1.3em, below: 0.8em)
 #show heading.where(level: 1): set text(size: 12.5pt)
 #show heading.where(level: 2): set text(size: 11pt)
 #show math.equation.where(block: true): set block(breakable: true)
 #show math.equation.where(block: true): set par(leading: 0.8em)
 
+#show "Bayes'": "Bayes’"
+
 #let word(it) = math.class("normal", box(text(font: "New Computer Modern", it)))
-#let slanted(it) = word(emph(it))
+#let slanted(it) = word(emph(it) + h(0.07em))
 #let reason(it) = box(text(font: "New Computer Modern", size: 9.5pt, fill: luma(35%), it))
 #let whole(sticky, it) = block(width: 100%, breakable: false, sticky: sticky, it)
 #let framed(it) = align(center, block(stroke: 0.6pt, inset: 9pt, breakable: false, it))
@@ -17,7 +19,7 @@
   columns: columns,
   align: left + horizon,
   stroke: none,
-  inset: (x: 6pt, y: 5pt),
+  inset: (x: 6pt, y: 4.5pt),
   fill: (_, row) => if row in marked { rgb("#fdf1d6") },
   table.hline(stroke: 0.8pt),
   table.header(..header, table.hline(stroke: 0.4pt)),
