@@ -14,8 +14,9 @@ DEFAULTS: Mapping[str, int] = MappingProxyType(
         "depth": 100,  # of brackets
         "states": 100_000,  # of one variable
         "cells": 4_000_000,  # of a table that is written down or shown
-        "bits": 4_000_000,  # of a number that arithmetic makes
+        "bits": 2_000_000,  # of a number that arithmetic makes
         "degree": 50_000,  # of a polynomial in any one symbol
+        "symbols": 2_500,  # in one formula
         "terms": 2_000_000,  # of one polynomial
         "memory": 3_000,  # megabytes that an elimination is predicted to hold at once
         "work": 3_000_000_000,  # predicted cost of an elimination, in products of small numbers
@@ -46,6 +47,10 @@ def require_within(name: str, size: int, subject: str) -> None:
     if size > most:
         mend = f"raise it with --limit {name}=N, or symbpgm.limits({name}=N) in Python"
         raise LimitError(f"{subject.replace('{}', _size(size))}, past the limit of {most:,}; {mend}")
+
+
+def require_cells_fit(cells: int, subject: str) -> None:
+    require_within("memory", cells // 10_000, f"{subject} would take {{}} megabytes")  # at 100 bytes a cell
 
 
 def _size(size: int) -> str:

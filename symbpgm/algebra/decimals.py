@@ -83,7 +83,7 @@ def _scaled(value: Fraction, count: int) -> int:
 
 def plain(value: Fraction, most: int = 20) -> str:
     """Exact text: a decimal if that ends within `most` places, or else a fraction."""
-    count = places(value)
+    count = None if value.denominator == 1 else places(value)
     return fraction_text(value) if count is None or count > most else fixed(value, count)
 
 

@@ -82,7 +82,9 @@ def ring_of(*generators: Generator) -> Ring:
 def merge(rings: Iterable[Ring]) -> Ring:
     """The smallest ring that holds them all and whose generators stay independent."""
     distinct = frozenset(rings)
-    return next(iter(distinct)) if len(distinct) == 1 else _merge(distinct)
+    ring = next(iter(distinct)) if len(distinct) == 1 else _merge(distinct)
+    require_within("symbols", len(ring.generators), "this formula would hold {} symbols")
+    return ring
 
 
 @lru_cache(maxsize=4096)

@@ -88,5 +88,6 @@ def _log_irreducible(ring: Ring, factor: Polynomial) -> Value:
 
 
 def _log_integer(number: int) -> Value:
-    factors = fmpz(number).factor_smooth(bits=16, proved=0)  # a large cofactor is split later, by gcds
+    # What is left unfactored is split later, by gcds.
+    factors = fmpz(number).factor_smooth(bits=16, proved=0) if number.bit_length() < 2000 else [(fmpz(number), 1)]
     return total(generator_value(Generator.log_of_integer(int(base))) * int(times) for base, times in factors)

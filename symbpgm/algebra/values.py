@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
+import numbers
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import Self
+from typing import NamedTuple, Self
 
 from flint import fmpq
 
@@ -15,6 +16,7 @@ from symbpgm.errors import DivisionByZero, Error
 from symbpgm.limits import require_within
 
 ZERO, ONE = Fraction(0), Fraction(1)
+_LONG = 1 << 4000
 
 
 class RationalFunction:
@@ -144,11 +146,23 @@ def parts(value: Value | int, ring: Ring) -> tuple[Polynomial, Polynomial]:
 def quotient(ring: Ring | None, numerator: Polynomial | int, denominator: Polynomial | int = 1) -> Value:
     """The cancelled quotient of two elements of a ring, or of two integers."""
     if not isinstance(numerator, Polynomial) and not isinstance(denominator, Polynomial):
-        return Fraction(numerator, denominator)
+        return Fraction(numerator, denominator) if denominator < _LONG else _fraction(fmpq(numerator, denominator))
     assert ring is not None
     above, below = (p if isinstance(p, Polynomial) else ring.context.constant(p) for p in (numerator, denominator))
     common = above.gcd(below)
     return _coprime(ring, above, below) if common.is_one() else _coprime(ring, above / common, below / common)
+
+
+@numbers.Rational.register
+class _Cancelled(NamedTuple):
+    """Fraction trusts another Rational to be in lowest terms, which spares Python's quadratic gcd."""
+
+    numerator: int
+    denominator: int
+
+
+def _fraction(number: fmpq) -> Fraction:
+    return Fraction(_Cancelled(int(number.p), int(number.q)))  # type: ignore[call-overload, no-any-return]
 
 
 def _coprime(ring: Ring, numerator: Polynomial, denominator: Polynomial) -> Value:
@@ -226,8 +240,7 @@ def whole_power(base: Value, exponent: int) -> Value:
     if _bits(base) <= 1:
         return base ** min(exponent, 2 + exponent % 2)
     require_within("bits", (_bits(base) - 1) * exponent, "this power makes a number of {} bits")
-    result = fmpq(base.numerator, base.denominator) ** exponent
-    return Fraction(int(result.p), int(result.q))
+    return _fraction(fmpq(base.numerator, base.denominator) ** exponent)
 
 
 def exact_root(base: Fraction, degree: int) -> Fraction:

@@ -23,6 +23,7 @@ from symbpgm.language.formulas import Formulas
 from symbpgm.language.nodes import Definition, Deterministic, Statement
 from symbpgm.language.parser import parse
 from symbpgm.language.tables import Table, gather, mentioned
+from symbpgm.limits import limit, require_cells_fit
 from symbpgm.models.network import Kind, Network
 from symbpgm.models.potential import FROM_EDGES, MOST_UNKNOWNS, Potential
 from symbpgm.models.states import BINARY, EVENT, OTHERS, declare, is_pair
@@ -129,6 +130,8 @@ class _Builder:
             {*owners, *(head for potential in kept if potential.has_numbers for head in potential.heads)}
         )
         states = {variable: self.states[variable] for variable in (*self.base.states, *self.declared, *self.places)}
+        sizes = (math.prod([len(states[v]) for v in table.scope]) for table in self.tables if table.is_kept_whole)
+        require_cells_fit(sum(size for size in sizes if size <= limit("cells")), "this model's tables")
         potentials = [self._restated(potential) for potential in kept if potential.rule != FROM_EDGES]
         for table in self.tables:
             with located(at=table.at):
@@ -316,8 +319,9 @@ def _parameters(earlier: Mapping[str, Parameter], statements: Iterable[Statement
 
 def _declared(statements: Iterable[Statement]) -> dict[str, States]:
     found: dict[str, States] = {}
+    read: dict[nodes.Node, States] = {}
     for statement in statements:
-        for name, states in declared_variables(statement) if isinstance(statement, nodes.Variables) else ():
-            if found.setdefault(name.name, states) != states:
+        for name, states in declared_variables(statement, read) if isinstance(statement, nodes.Variables) else ():
+            if (first := found.setdefault(name.name, states)) is not states and first != states:
                 raise Error(f"{quoted(name.name)} is declared twice, with different states", name.at)
     return found

@@ -29,16 +29,18 @@ from symbpgm.language.unparse import state_text
 from symbpgm.models.states import BINARY
 
 
-def declared_variables(statement: Variables) -> Iterator[tuple[Name, States]]:
+def declared_variables(statement: Variables, read: dict[Node, States]) -> Iterator[tuple[Name, States]]:
+    """`read` keeps the sets of states seen so far, since a loop declares the same one many times."""
     waiting: list[Node] = []
     for item in statement.items:
-        ends = isinstance(item, Relation) and item.operators == ("in",)
-        waiting.append(item.operands[0] if isinstance(item, Relation) and ends else item)
-        if ends or item is statement.items[-1]:
+        name, states = item.operands if isinstance(item, Relation) and item.operators == ("in",) else (item, None)
+        waiting.append(name)
+        if states and states not in read:
             with located(at=item.at):
-                texts = map(state_text, members(item.operands[1])) if isinstance(item, Relation) and ends else BINARY
-                states = checked_states(variable_name(waiting[-1]), texts)
-            yield from ((Name(node.at, variable_name(node)), states) for node in waiting)
+                read[states] = checked_states(variable_name(name), map(state_text, members(states)))
+        if states or item is statement.items[-1]:
+            own = read[states] if states else BINARY
+            yield from ((Name(node.at, variable_name(node)), own) for node in waiting)
             waiting = []
 
 

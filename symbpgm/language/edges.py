@@ -54,8 +54,10 @@ def with_lines(
     potentials: Sequence[Potential], lines: Iterable[tuple[str, str]], states: Mapping[str, States]
 ) -> list[Potential]:
     """A factor without numbers for each maximal clique that has a line which no factor covers."""
-    covered = {pair for potential in potentials for pair in itertools.permutations(potential.scope, 2)}
-    uncovered = dict.fromkeys(line for line in lines if line not in covered)
+    uncovered = dict.fromkeys(lines)
+    for potential in potentials if uncovered else ():
+        for pair in itertools.permutations(potential.scope, 2):
+            uncovered.pop(pair, None)
     if not uncovered:
         return list(potentials)
     terms = tuple(Term("", scope) for scope in (*uncovered, *(potential.scope for potential in potentials)))

@@ -26,7 +26,7 @@ from symbpgm.language.nodes import (
     walk,
 )
 from symbpgm.language.unparse import unparse
-from symbpgm.limits import require_within
+from symbpgm.limits import limit, require_within
 
 Indices = Mapping[str, Node]
 
@@ -46,18 +46,18 @@ def span_size(span: Span) -> int:
     return max((constant(span.high) - constant(span.low)) // step + 1, 0)
 
 
-def members(node: Node, limit: str = "states") -> list[Node]:
+def members(node: Node, most: str = "states") -> list[Node]:
     """What a set, a list or a span such as `1..6` holds."""
     if isinstance(node, Span):
         with located(at=node.at):
-            require_within(limit, count := span_size(node), "this span holds {} values")
+            require_within(most, count := span_size(node), "this span holds {} values")
         low, step = constant(node.low), constant(node.step) if node.step else 1
         return [Number(node.at, plain(value := low + i * step), value) for i in range(count)]
     if isinstance(node, nodes.Set | nodes.List | nodes.Group):
         found: list[Node] = []
         for item in node.items:
-            found += members(item, limit) if isinstance(item, Span) else [item]
-            require_within(limit, len(found), "this set holds at least {} values")
+            found += members(item, most) if isinstance(item, Span) else [item]
+            require_within(most, len(found), "this set holds at least {} values")
         return found
     raise Error("a set such as {a, b} or a span such as 1..6 is needed here", node.at)
 
@@ -140,26 +140,35 @@ def _substituted(part: Any, indices: Indices) -> Any:
 def unrolled(statements: Iterable[Statement]) -> list[Statement]:
     """The statements that loops stand for. After `let n = 5`, n serves in spans and subscripts as an index does."""
     statements = list(statements)
-    _count(statements, {}, 0)
+    _count(statements, {}, 0, looped=False)
     return list(_unroll(statements, {}))
 
 
-def _count(statements: list[Statement] | tuple[Statement, ...], indices: Indices, count: int) -> int:
+def _count(statements: Iterable[Statement], indices: Indices, count: int, looped: bool = True) -> int:
     """Refuse too many statements before any is made. A turn of a loop counts as one at least."""
     for statement, known in _with_indices(statements, indices):
         count += 1
         if isinstance(statement, Loop):
             values = _substituted(statement.values, known)
             turns = span_size(values) if isinstance(values, Span) else len(members(values))
-            inner = [each.values for each in walk(statement) if isinstance(each, Loop)][1:]
+            inner = [each.values for each in walk(statement) if isinstance(each, Loop)][1:] + _spans(statement)
             if not any(Name(0, statement.index) in walk(each) for each in inner):
                 count += turns * max(_count(statement.body, known, 0), 1)
             else:
                 for value in members(values, "statements"):
                     count = _count(statement.body, {**known, statement.index: value}, count)
-        with located(at=statement.at):
-            require_within("statements", count, "this makes at least {} statements")
+        elif looped and (spans := _spans(statement)):
+            count += max(span_size(_substituted(span, known)) for span in spans)
+        if count > limit("statements"):
+            with located(at=statement.at):
+                require_within("statements", count, "this makes at least {} statements and names")
     return count
+
+
+def _spans(statement: Statement) -> list[Node]:
+    """Those in subscripts, each of which makes several names."""
+    calls = (part for part in walk(statement) if isinstance(part, Call) and part.square)
+    return [item for call in calls for item in call.items if isinstance(item, Span)]
 
 
 def _unroll(statements: Iterable[Statement], indices: Indices, loops: tuple[str, ...] = ()) -> Iterator[Statement]:

@@ -86,7 +86,7 @@ class Quantities(Arithmetic):
 
     def call(self, node: Call) -> Any:
         if node.name in ("any", "all") and node.items:
-            return self._fold(_or if node.name == "any" else _and, [self.truth(item) for item in node.items])
+            return self._fold(_or if node.name == "any" else _and, [self.truth(item, bare=True) for item in node.items])
         if node.name == "abs" and len(node.items) == 1:
             return self.cellwise(self.operand(node.items[0]), 0, lambda x, _: self._larger(x, -x))
         folds = {"sum": operator.add, "max": self._larger, "min": lambda a, b: -self._larger(-a, -b)}
@@ -141,8 +141,8 @@ class Quantities(Arithmetic):
         node = unbracketed(node)
         return node.name if isinstance(node, Name) and node.name in self.states else None
 
-    def truth(self, node: Node) -> Any:
-        """A condition: a bool, or a table of them."""
+    def truth(self, node: Node, *, bare: bool = False) -> Any:
+        """A condition: a bool, or a table of them. With `bare`, any variable's name means that it is true."""
         said = literal(node)
         if said is None:
             result = self.evaluate(node)
@@ -152,7 +152,7 @@ class Quantities(Arithmetic):
             return result
         try:
             variable = self._meant(said.name)
-            if said.bare and variable == said.name and variable not in self.events and not self.formula:
+            if said.bare and variable == said.name and variable not in self.events and not (bare or self.formula):
                 example = f"{quoted(variable)}={quoted_state(self.states[variable][-1])}"
                 raise Error(f"{quoted(variable)} is not an event, so it needs a state here, as in {example}")
             index = true_index(variable, self.states[variable])

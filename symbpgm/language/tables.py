@@ -54,6 +54,12 @@ class Table:
     def at(self) -> int:
         return self.parts[0].statement.at
 
+    @property
+    def is_kept_whole(self) -> bool:
+        """Whether it has numbers, and no rule by which it could be split into small tables."""
+        value = self.parts[0].statement.value
+        return value is not None and (is_written_out(value) or is_uniform(value) or bool(normalized(value)))
+
 
 def mentioned(node: Node, variables: Collection[str]) -> list[str]:
     """The variables whose names stand in a formula."""

@@ -8,7 +8,10 @@ import numpy as np
 
 from symbpgm.algebra.factor import Factor, States, require_size
 from symbpgm.algebra.tensor import Tensor, array_of
+from symbpgm.algebra.values import ONE, ZERO
+from symbpgm.limits import require_cells_fit
 from symbpgm.models.helpers import helper_name
+from symbpgm.models.states import BINARY
 
 Quantity = Factor  # whose cells hold what the function gives: a value, a truth or a state's text
 
@@ -20,6 +23,7 @@ class Circuit:
         self.owner = owner
         self.small = small
         self.gates: list[Factor] = []  # each is 1 where its last variable, a helper, follows from the others
+        self._cells = 0
 
     def combine(self, a: Quantity, b: Quantity, operation: Callable[[Any, Any], object]) -> Quantity:
         pair = [a, b]
@@ -34,6 +38,8 @@ class Circuit:
         values = list(dict.fromkeys(quantity.cells.flat))
         helper = helper_name(self.owner, len(self.gates), deterministic=True)
         states = tuple(map(str, range(len(values))))
+        self._cells += len(quantity) * len(values)
+        require_cells_fit(self._cells, "the tables for this function")
         self.gates.append(gate(quantity, helper, states, values))
         return quantity_of(helper, states, values)
 
@@ -56,3 +62,20 @@ def indicator(condition: Quantity) -> Factor:
     """1 where a quantity is true and 0 elsewhere."""
     cells = array_of([int(truth) for truth in condition.cells.flat], condition.shape)
     return Factor.of(condition.states, Tensor(condition.variables, cells))
+
+
+def sum_as_product(terms: Sequence[Factor], owner: str) -> list[Factor]:
+    """Tables whose product, summed over their helpers, is the sum of the terms.
+
+    Helper i says whether one of the first i terms was taken, so each table needs two states, not one for each subtotal.
+    """
+    if len(terms) == 1:
+        return list(terms)
+    helpers = [helper_name(owner, i, deterministic=False) for i in range(len(terms) + 1)]
+    tables = []
+    for term, before, after in zip(terms, helpers, helpers[1:], strict=False):
+        cells = array_of([cell for value in term.cells.flat for cell in (ONE, value, ZERO, ONE)], [*term.shape, 2, 2])
+        tables.append(
+            Factor.of(term.states | {before: BINARY, after: BINARY}, ((*term.variables, before, after), cells))
+        )
+    return [tables[0].absorb({helpers[0]: 0}), *tables[1:-1], tables[-1].absorb({helpers[-1]: 1})]

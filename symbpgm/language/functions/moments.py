@@ -9,18 +9,35 @@ from symbpgm.inference.query import Event, Query
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import quantities_for, query_of
 from symbpgm.language.functions import Function, arguments
-from symbpgm.language.nodes import Call, Node
+from symbpgm.language.nodes import Call, Node, Number, Product, Signed, Sum, unbracketed
 from symbpgm.language.quantities import require_defined
 from symbpgm.language.results import Outcome
+from symbpgm.models.circuit import sum_as_product
 
 
 def _mean(evaluator: Evaluator, product: Sequence[Node], condition: Query) -> Any:
     """The expectation of a product: the weight of the evidence with it as a factor, over the weight without."""
-    quantities, factors = quantities_for(evaluator), []
+    factors: list[Factor] = []
     for node in product:
-        require_defined(value := quantities.operand(node), node.at)
-        factors.append(value if isinstance(value, Factor) else constant(value))
-    return evaluator.probability(replace(condition, event=Event((), (*quantities.circuit.gates, *factors))))
+        quantities = quantities_for(evaluator)
+        terms = [quantities.operand(term) for term in _terms(node)]
+        for term in terms:
+            require_defined(term, node.at)
+        tables = [term if isinstance(term, Factor) else constant(term) for term in terms]
+        factors += (*quantities.circuit.gates, *sum_as_product(tables, quantities.circuit.owner))
+    return evaluator.probability(replace(condition, event=Event((), tuple(factors))))
+
+
+def _terms(node: Node) -> list[Node]:
+    match node := unbracketed(node):
+        case Sum(_, operands, operators):
+            signed = zip(("+", *operators), operands, strict=True)
+            return [Signed(term.at, sign, term) for sign, operand in signed for term in _terms(operand)]
+        case Call(_, "sum", items, ()) if items:
+            return [term for item in items for term in _terms(item)]
+        case Product(at, (first, *rest), operators) if all(isinstance(each, Number) for each in rest):
+            return [Product(at, (term, *rest), operators) for term in _terms(first)]
+    return [node]
 
 
 def _condition(evaluator: Evaluator, call: Call) -> Query:
