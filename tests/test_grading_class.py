@@ -198,3 +198,9 @@ def test_a_folder_can_be_graded_again_with_the_output_inside_it(tmp_path):
 def test_points_are_exact_until_they_are_written(tmp_path):
     text = GAUGE + "".join(f'question q{i} {{ prompt: "A"; ask: P(G=0); points: 1/3 }}\n' for i in (1, 2, 3))
     assert totals(graded(tmp_path, HEAD + "1,0.315,0.315,0.315\n2,0.315,,", text=text)) == {"1": 1, "2": Fraction(1, 3)}
+
+
+def test_a_name_finds_a_student_only_where_no_id_can(tmp_path):
+    students = written(tmp_path, "class.csv", "id,name\n1,Student 01\n2,Student 02\n3,Student 03\n4,Student 03\n")
+    text = "email,id,name,q1,q2,q3\na@example.org,,student 01,,,\n,9,Student 02,,,\nc@example.org,,Student 03,,,"
+    assert list(totals(graded(tmp_path, text, students=students))) == ["1", "9", "c@example.org"]

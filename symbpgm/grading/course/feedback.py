@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from symbpgm.algebra.factor import Factor
 from symbpgm.errors import listing
 from symbpgm.explain.document import Block, Code, Document, Items, Paragraph, Section, Strong, paragraph
 from symbpgm.grading.course.marking import OUTCOMES, Mark, Script
@@ -53,8 +52,7 @@ def remarks(mark: Mark, released: Variant | None) -> Iterator[Block]:
             yield Items([f"It is {diagnosis.message}." for diagnosis in verdict.diagnoses])
     if override and override.comment:
         yield paragraph(Strong("Comment"), f": {override.comment}")
-    is_table = released and isinstance(released.keys[mark.question.id].truth, Factor)
-    if released and (outcome in ("followed", "blank", "decided") or (is_table and outcome in ("close", "wrong"))):
-        from symbpgm.grading.course.sheets import answer  # otherwise the verdict has said it
+    if released and outcome in ("followed", "blank", "decided"):  # any other verdict has said it
+        from symbpgm.grading.course.sheets import answer
 
         yield from answer(mark.question, released)

@@ -58,11 +58,15 @@ class Roster:
                     self._index.setdefault(key, set()).add(student)
 
     def find(self, who: Student) -> Student | None:
-        """The one student to whom the ids point. A name counts only by itself, since two students can share one."""
-        aliases = {kind: alias for kind, alias in who.aliases.items() if kind != "name"} or who.aliases
-        found = [next(filter(None, map(self._index.get, _keys(*pair))), None) for pair in aliases.items()]
-        common = set.intersection(*filter(None, found)) if any(found) else set()
+        """The one student to whom the ids point. A name counts only where no id can be compared."""
+        ids = {kind: alias for kind, alias in who.aliases.items() if kind != "name"}
+        found = [students for pair in ids.items() if (students := self._matches(*pair))]
+        namesakes = {other for other in self._matches("name", who.name) if ids.keys().isdisjoint(other.aliases)}
+        common = set.intersection(*found) if found else namesakes
         return common.pop() if len(common) == 1 else None
+
+    def _matches(self, kind: str, alias: str) -> set[Student]:
+        return next(filter(None, map(self._index.get, _keys(kind, alias))), set())
 
 
 def _keys(kind: str, alias: str) -> list[tuple[str, str]]:
