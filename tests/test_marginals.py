@@ -156,6 +156,11 @@ def test_refusals(name, question, words):
         symbpgm.example(name).ask(question)
 
 
+def test_nodes_have_distinct_names():
+    answer = symbpgm.parse("P(A=1) = 0.5").messages("likelihood(A, [1, 2]), likelihood(A, [1, 3])")
+    assert len(answer.value) == 6
+
+
 def test_some_marginals_and_their_provisos():
     model = symbpgm.parse("param p; P(A=1) = p; P(B=1 | A) = {0: 0; 1: 0.5}; P(C=1) = 0.5")
     answer = model.ask("marginals(C, B | B=1)")

@@ -1,5 +1,6 @@
 """The messages of sum-product and max-product as a reader sees them: between named nodes, with no helper variable."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -162,6 +163,12 @@ def _clusters(passes: Propagation, problem: Problem, rank: Mapping[str, int]) ->
             found[first] = Cluster(Role.FACTOR, _factor_name(problem, own, scope), scope, own)
         else:
             found[first] = Cluster(Role.VARIABLE, quoted(passes.variables[first]), (passes.variables[first],), ())
+    seen = Counter[str]()
+    for first, cluster in found.items():  # such as two likelihoods of one variable
+        seen[cluster.name] += 1
+        found[first] = (
+            replace(cluster, name=f"{cluster.name} {count}") if (count := seen[cluster.name]) > 1 else cluster
+        )
     return {node: found[leader[node]] for node in passes.nodes}
 
 
