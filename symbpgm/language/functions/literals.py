@@ -24,7 +24,7 @@ def table(evaluator: Evaluator, call: Call) -> Outcome:
         if isinstance(axis, Name):
             states[axis.name] = evaluator.base.require_variable(axis.name)
         else:
-            states |= {name.name: own for name, own in declared_variables(Variables(axis.at, (axis,)))}
+            states |= {name.name: own for name, own in declared_variables(Variables(axis.at, (axis,)), {})}
     if not isinstance(values, List) or len(states) < len(axes):
         raise misuse(call)
     shape = [len(own) for own in states.values()]
