@@ -22,7 +22,13 @@ def to_sympy(value: Cell) -> Expression:
 
     if isinstance(value, Fraction):
         return sympy.Rational.from_coprime_ints(value.numerator, value.denominator)
-    return sympy.nan if isinstance(value, Undefined) else _build(closed_form(value), sympy)
+    return sympy.nan if isinstance(value, Undefined) else formula_to_sympy(closed_form(value))
+
+
+def formula_to_sympy(formula: Formula) -> Expression:
+    import sympy
+
+    return _build(formula, sympy)
 
 
 def _build(formula: Formula, sympy: Any) -> Expression:

@@ -49,9 +49,10 @@ def unpruned(network: Network, variables: Iterable[str]) -> list[Potential]:
 def set_up(network: Network, event: Event, keep: Sequence[str] = (), *, prune: bool = True) -> Problem:
     """A kept variable stays in scope even if it is observed."""
     findings: dict[str, int] = {}
+    kept = set(keep)
     extra = [factor.tensor for factor in event.factors]
     for variable, state in event.findings:
-        if variable in keep or findings.setdefault(variable, state) != state:
+        if variable in kept or findings.setdefault(variable, state) != state:
             count = len(network.states[variable])
             extra.append(Tensor((variable,), array_of([int(i == state) for i in range(count)], [count])))
     potentials = unpruned(network, [*keep, *event.variables]) if prune else network.potentials

@@ -23,6 +23,7 @@ from symbpgm.language.formulas import Formulas
 from symbpgm.language.nodes import Definition, Deterministic, Statement
 from symbpgm.language.parser import parse
 from symbpgm.language.tables import Table, gather, mentioned
+from symbpgm.language.varying import split_entries, with_entries
 from symbpgm.limits import limit, require_cells_fit
 from symbpgm.models.network import Kind, Network
 from symbpgm.models.potential import FROM_EDGES, MOST_UNKNOWNS, Potential
@@ -62,9 +63,10 @@ def define(
         return base
     unfinished: set[str] = set()
     with located(source):
+        statements, entries = split_entries(statements)
         while True:
             try:
-                network = _Builder(base, statements, names, finished, unfinished).network()
+                network = with_entries(_Builder(base, statements, names, finished, unfinished).network(), entries)
                 return replace(network, fractions=_writes_fractions(base, source))
             except _MoreStates as more:
                 unfinished.add(more.args[0])
@@ -79,7 +81,8 @@ def _mend(error: Error, source: Source) -> str:
     comma = _DECIMAL_COMMA.search(source.text[error.at or 0 :].partition("\n")[0])
     if comma and re.search("sums to|entries|negative", error.message):
         return f"decimals are written with a point, as in 0.{comma[1]}"
-    return "if it has others, declare them all with `var`" * (" has no state " in error.message)
+    guessed = " has no state " in error.message or quoted(OTHERS) in error.message
+    return "if the variable has other states, declare them all with `var`" * guessed
 
 
 def _writes_fractions(base: Network, source: Source) -> bool:
@@ -182,6 +185,10 @@ class _Builder:
             return own and variable in unsettled
 
         said = mentions(self.tables, counts)
+        if not self.finished:  # a table given entry by entry may not have named all the states that its children name
+            begun = {v for v in said.keys() & headed.keys() if v not in spanned([headed[v]])}
+            for variable, others in mentions(self.tables, lambda variable, _: variable in begun).items():
+                said[variable] += others
         in_plain = {variable for table in self.tables if not table.heads for variable in table.scope}
         for variable, new in said.items():
             named, before = base.assumed.get(variable, ()), base.states.get(variable, ())
