@@ -204,3 +204,14 @@ def test_a_name_finds_a_student_only_where_no_id_can(tmp_path):
     students = written(tmp_path, "class.csv", "id,name\n1,Student 01\n2,Student 02\n3,Student 03\n4,Student 03\n")
     text = "email,id,name,q1,q2,q3\na@example.org,,student 01,,,\n,9,Student 02,,,\nc@example.org,,Student 03,,,"
     assert list(totals(graded(tmp_path, text, students=students))) == ["1", "9", "c@example.org"]
+
+
+def test_a_blank_id_does_not_draw_a_variant_from_the_name(tmp_path):
+    assert totals(graded(tmp_path, "id,name,q1\n,Student 01,0.1", text=VARIED)) == {"Student 01": None}
+
+
+def test_a_faulty_class_list_or_column_is_refused(tmp_path):
+    with pytest.raises(symbpgm.Error, match=r"row 3: Student 02 \(1\) has the same id as Student 01"):
+        graded(tmp_path, HEAD, students=written(tmp_path, "class.csv", "id,name\n1,Student 01\n1,Student 02"))
+    with pytest.raises(symbpgm.Error, match="no column “Number”"):
+        graded(tmp_path, HEAD + "1,,,", columns={"id": "Number"})

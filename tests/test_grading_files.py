@@ -71,7 +71,7 @@ def workbook(*rows):
 
 def test_a_workbook(tmp_path):
     content = workbook(
-        [(7, "000"), (0.315, "0.00%"), (0.26, "0.0000"), "=1/9"],
+        [(7, "000"), (0.315, "0.00%"), (0.26, "0.0000"), "=1/9", "a remark"],
         ["008", 0.315, (9 / 35, "0%"), (datetime.datetime(2027, 1, 9), "d-mmm")],
     )
     marks = graded(tmp_path, content, "answers.xlsx")
@@ -132,6 +132,8 @@ def test_text_files(tmp_path):
         "013.txt": "0.315, 9/35, 1/9",
         "014.pdf": b"%PDF\xff\xfe",
         "015.txt": "",
+        "016.xlsx": b"PK\xff",
+        "017.csv": "q1,0.315",
         ".DS_Store": b"\xff",
     }
     for name, content in files.items():
@@ -143,6 +145,8 @@ def test_text_files(tmp_path):
         "013": ["held"] * 3,
         "014": ["held"] * 3,
         "015": ["blank"] * 3,
+        "016": ["held"] * 3,
+        "017": ["held"] * 3,
     }
 
 

@@ -128,3 +128,11 @@ def test_resubmitting_shows_nothing_of_the_key(autograder):
 def test_an_unknown_target_is_refused(tmp_path):
     result = command("publish", "homework", "--to", "moddle", "-o", tmp_path)
     assert (result.exit_code, "did you mean moodle" in result.stderr) == (2, True)
+
+
+def test_a_derivation_is_set_and_marked(tmp_path):
+    text = GAUGE + 'question q1 { prompt: "Bayes."; ask: derive(P(F | G) == P(G | F) P(F) / P(G)) }'
+    (path,), _ = (opened := assignment(tmp_path, text)).publish(tmp_path, "sheet", form="txt")
+    assert "Show P(F | G) = P(G | F) P(F) / P(G) by" in path.read_text()
+    steps = "id;q1\n1;P(F|G) = P(F,G)/P(G) = P(G|F) P(F)/P(G)\n2;P(F|G) = P(G|F) = P(G|F) P(F)/P(G)"
+    assert [script.total for script in opened.grade(written(tmp_path, "a.csv", steps)).scripts] == [1, 0]

@@ -1,33 +1,33 @@
 """Assignments: their variants, marking a class, and publishing."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from symbpgm.api.answer import Answer
 from symbpgm.api.loading import examples, is_script, model_path, read_model
 from symbpgm.api.model import Model
 from symbpgm.errors import Error, Source, listing, plural, suggestion
 from symbpgm.files import PathLike, read_text
+from symbpgm.grading.course.columns import Finder
+from symbpgm.grading.course.gathering import gather
+from symbpgm.grading.course.marking import mark_submission
+from symbpgm.grading.course.oddities import MISMATCH, mismatched, oddities, withheld
+from symbpgm.grading.course.output import Track, require_form, write_all
+from symbpgm.grading.course.overrides import Overrides
+from symbpgm.grading.course.paper import read_paper
+from symbpgm.grading.course.publishing import TARGETS, Publisher
+from symbpgm.grading.course.results import Marks
+from symbpgm.grading.course.submissions import input_files, read_roster, read_submissions
+from symbpgm.grading.course.variants import Variant, Variants
 from symbpgm.language.nodes import Statement
 from symbpgm.language.unparse import unparse
-
-if TYPE_CHECKING:
-    from symbpgm.grading.course.output import Track
-    from symbpgm.grading.course.results import Marks
-    from symbpgm.grading.course.variants import Variant
 
 
 class Assignment:
     """A model with questions on it. `notes` tell its author of mistakes that a question cannot show up."""
 
     def __init__(self, model: Model, statements: Iterable[Statement], source: Source) -> None:
-        from symbpgm.grading.course.paper import read_paper
-        from symbpgm.grading.course.variants import Variants
-
         self.model, self.paper = model, read_paper(statements, source, model.network, model.names)
         self.variants = Variants(self.paper)
         self.notes = self.variants.review()
@@ -58,21 +58,14 @@ class Assignment:
         track: Track = lambda items, label: items,
     ) -> Marks:
         """Mark the answers in tables, text files and folders of them. What lies in `besides` is not among them."""
-        from symbpgm.grading.course.columns import Finder
-        from symbpgm.grading.course.gathering import gather
-        from symbpgm.grading.course.marking import mark_submission
-        from symbpgm.grading.course.oddities import MISMATCH, mismatched, oddities, withheld
-        from symbpgm.grading.course.overrides import Overrides
-        from symbpgm.grading.course.results import Marks
-        from symbpgm.grading.course.submissions import input_files, read_roster, read_submissions
-
         if keep not in (None, "first", "last"):
             raise Error(f"keep is 'first' or 'last', not {keep!r}")
         paper, roster = self.paper, read_roster(students) if students else None
         decisions, inputs = Path(overrides) if overrides else None, self._inputs(students)
-        paths = input_files(map(_answers_path, answers), [*inputs, *map(Path, besides), *filter(None, [decisions])])
+        named = list(map(_answers_path, answers))
+        paths = input_files(named, [*inputs, *map(Path, besides), *filter(None, [decisions])])
         finder = Finder({question.id: question.prompt for question in paper.questions}, columns or {})
-        submissions, notes = gather(read_submissions(paths, finder), roster, keep)
+        submissions, notes = gather(read_submissions(paths, finder, set(named)), roster, keep)
         if not submissions:
             raise Error(f"there is no student's work in {listing(map(str, answers)) or 'an empty list of files'}")
         decided = Overrides(decisions, paper.questions, (submission.student for submission in submissions))
@@ -97,10 +90,6 @@ class Assignment:
         track: Track = lambda items, label: items,
     ) -> tuple[list[Path], list[str]]:
         """Write `sheet`, `key`, `moodle` or `gradescope`. Returns the files, and notes."""
-        from symbpgm.grading.course.output import require_form, write_all
-        from symbpgm.grading.course.publishing import TARGETS, Publisher
-        from symbpgm.grading.course.submissions import read_roster
-
         require_form(form)
         for target in targets:
             if target not in TARGETS:

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from symbpgm import files
@@ -64,7 +64,9 @@ class Finder:
         if is_workbook(path):
             sheets = workbook_sheets(path)
             for title, rows in sheets.items():
-                yield from self._table(path.name + f" [{title}]" * (len(sheets) > 1), iter(rows))
+                for table in self._table(path.name + f" [{title}]" * (len(sheets) > 1), iter(rows)):
+                    width = len(table.header)  # cells cannot shift here, so any beyond the header are remarks
+                    yield replace(table, rows=[(number, cells[:width]) for number, cells in table.rows])
             return
         text = files.read_text(path).text
         delimiter = max(DELIMITERS, key=lambda d: self._header(text_rows(text, d, str(path), strict=False))[0])
@@ -89,6 +91,9 @@ class Finder:
             return
         header = top[place][1]
         roles, answers = self._roles(header), dict[str, int]()
+        for role in self.named.keys() & ROLES.keys():
+            if words(self.named[role]) not in map(words, header):
+                raise Error(f"{name} has no column “{self.named[role]}”{suggestion(self.named[role], header)}")
         for question, found in self._candidates(header, roles).items():
             if len(found) > 1 or set(found) & set(answers.values()):
                 both = listing(f"“{header[i]:.40}”" for i in found)

@@ -6,6 +6,7 @@ from symbpgm.errors import listing
 from symbpgm.explain.document import Block, Code, Document, Items, Paragraph, Section, Strong, paragraph
 from symbpgm.grading.course.marking import OUTCOMES, Mark, Script
 from symbpgm.grading.course.paper import points_text, points_words
+from symbpgm.grading.course.sheets import answer
 from symbpgm.grading.course.variants import Variant, Variants
 from symbpgm.grading.reading import shortened
 
@@ -53,6 +54,4 @@ def remarks(mark: Mark, released: Variant | None) -> Iterator[Block]:
     if override and override.comment:
         yield paragraph(Strong("Comment"), f": {override.comment}")
     if released and outcome in ("followed", "blank", "decided"):  # any other verdict has said it
-        from symbpgm.grading.course.sheets import answer
-
         yield from answer(mark.question, released)

@@ -13,20 +13,19 @@ def gather(
 ) -> tuple[list[Submission], list[str]]:
     """With notes. Where a student appears twice, `keep` may say that the `first` or the `last` answers count."""
     groups: dict[str, list[Submission]] = {}
-    notes = []
+    notes: list[str] = []
     for submission in submissions:
         listed = roster.find(submission.student) if roster else None
         if submission.nameless:
             notes.append(f"{submission.place} does not say whose it is")
         elif listed:
             submission.student = replace(listed, name=listed.name or submission.student.name)
+            submission.unknown = False
         elif roster:
             notes.append(f"{submission.student}, in {submission.place}, is not on the list of students")
             submission.unknown = True
         groups.setdefault(folded(submission.student.id), []).append(submission)
-    gathered = []
-    for group in groups.values():
-        gathered.append(group[0] if len(group) == 1 else _merged(group, keep, notes))
+    gathered = [group[0] if len(group) == 1 else _merged(group, keep, notes) for group in groups.values()]
     if roster is None and 2 * sum(bool(submission.variant) for submission in gathered) >= len(gathered):
         for submission in gathered:
             submission.unknown = not submission.variant

@@ -99,7 +99,7 @@ def _variant(submission: Submission, variants: Variants) -> tuple[Variant, str]:
             return variants.stated(submission.variant), ""
         except Error as error:
             doubt = error.message
-    elif variants.count > 1 and (submission.nameless or submission.unknown):
+    elif variants.count > 1 and submission.unknown:
         doubt = "it is not known which variant the student had; mend their id, or state their variant"
     return variants.of(submission.student.id), doubt
 

@@ -51,6 +51,12 @@ class Question:
     def key(self) -> Key:
         return Key(self.asked, precision=self.precision)
 
+    @property
+    def to_derive(self) -> Node | None:
+        """The first line and the goal, if a derivation is asked for."""
+        node = self.asked.node
+        return node.items[0] if isinstance(node, Call) and node.name == "derive" else None
+
     def key_at(self, values: Mapping[str, Fraction]) -> Key:
         """All variants share the key of a question about the graph alone."""
         node = self.asked.node

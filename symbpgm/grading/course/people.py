@@ -50,7 +50,7 @@ class Roster:
     """A list of students, in which each is found by any id that is theirs alone."""
 
     def __init__(self, students: Iterable[Student] = ()) -> None:
-        self.students = list({folded(student.id): student for student in students}.values())
+        self.students = list(students)
         self._index: dict[tuple[str, str], set[Student]] = {}
         for student in self.students:
             for kind, alias in student.aliases.items():

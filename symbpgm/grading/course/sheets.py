@@ -1,6 +1,7 @@
 """The question sheet and the worked key of a variant, as documents."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from symbpgm.algebra.decimals import rounded
@@ -31,6 +32,7 @@ from symbpgm.grading.course.paper import Paper, Question, points_words
 from symbpgm.grading.course.people import Student
 from symbpgm.grading.course.variants import Variant
 from symbpgm.language.evaluator import Evaluator
+from symbpgm.language.nodes import Node
 from symbpgm.models.network import Kind
 
 
@@ -91,22 +93,24 @@ def asking(question: Question, variant: Variant) -> Iterator[Block]:
         wishes.append("exactly" if precision.exact else f"to {unit}")
     wish = f" Answer {', '.join(wishes)}." * bool(wishes)
     yield from _prose(variant.filled(question.prompt, question.symbolic) + wish)
+    if question.to_derive:
+        yield paragraph("Show ", _written(question, question.to_derive), " by one chain of equations.")
 
 
 def answer(question: Question, variant: Variant) -> list[Block]:
-    return outcome_blocks(_written(question), variant.keys[question.id].truth, Style())
+    return outcome_blocks(_written(question, question.asked.node), variant.keys[question.id].truth, Style())
 
 
 def solution(question: Question, variant: Variant) -> list[Block]:
     """Worked where there is a method for it, and otherwise the answer alone."""
-    try:
-        return list(solve(question.asked, variant.values_for(question), Options(model=False)).document.blocks)
-    except Error:
-        return answer(question, variant)
+    if not question.to_derive:
+        with suppress(Error):
+            return list(solve(question.asked, variant.values_for(question), Options(model=False)).document.blocks)
+    return answer(question, variant)
 
 
-def _written(question: Question) -> Formula:
-    return Written(Evaluator(question.asked.network, question.asked.names))(question.asked.node)
+def _written(question: Question, node: Node) -> Formula:
+    return Written(Evaluator(question.asked.network, question.asked.names))(node)
 
 
 def _mistakes(question: Question, variant: Variant) -> Iterator[Block]:

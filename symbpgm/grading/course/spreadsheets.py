@@ -33,6 +33,10 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
+def is_table(path: Path) -> bool:
+    return is_workbook(path) or path.suffix.lower() in (".csv", ".tsv")
+
+
 def text_rows(text: str, delimiter: str, name: str, *, strict: bool = True) -> Iterator[Row]:
     """Where it is not `strict`, an unclosed quote takes the rows after it into its cell."""
     csv.field_size_limit(min(limit("bytes"), 2**31 - 1))

@@ -1,7 +1,7 @@
 """What the students handed in: tables with a row for each, or a text file from each."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from symbpgm import files
 from symbpgm.errors import Error, listing, plural
 from symbpgm.grading.course.columns import Finder, Table, label
 from symbpgm.grading.course.people import IDENTITY, Roster, Student, folded
-from symbpgm.grading.course.spreadsheets import is_workbook
+from symbpgm.grading.course.spreadsheets import is_table
 
 _LABELLED = re.compile(r"[\s*_-]*\(?(\w[\w. ]{0,40}?)[\s*_]*(?:\)\s*[:=]?|[:=]|\.\s|\t)(?:\*\*)?(.*)")
 _CANVAS_DOWNLOAD = re.compile(r"[^\W\d_]+_(?:late_)?(\d+)_\d+_.+", re.IGNORECASE)
@@ -34,7 +34,7 @@ class Submission:
     entries: dict[str, Entry] = field(default_factory=dict)
     variant: str = ""  # as the student states it
     nameless: bool = False  # so the student is called by the place
-    unknown: bool = False  # which sheet the student had: they are not on the list, or state no variant while most do
+    unknown: bool = False  # which sheet the student had: their id is blank or not on the list, or they alone state none
 
     def doubted(self, questions: Iterable[str], doubt: str) -> "Submission":
         entries = {q: replace(self.entries.get(q, Entry()), doubt=doubt) for q in questions}
@@ -56,32 +56,34 @@ def input_files(paths: Iterable[files.PathLike], besides: Iterable[Path] = ()) -
     return list(dict.fromkeys(found))
 
 
-def read_submissions(paths: Sequence[Path], finder: Finder) -> Iterator[Submission]:
-    """A question may lack a column in one table, such as a second part of the same quiz, but not in all."""
+def read_submissions(paths: Sequence[Path], finder: Finder, named: Collection[Path]) -> Iterator[Submission]:
+    """A faulty table is an error if it is among those `named`. In a folder, it is one student's work, and is held."""
     first, answered = None, set[str]()
     for path in paths:
-        if is_workbook(path) or path.suffix.lower() in (".csv", ".tsv") or not path.is_file():
-            tables = list(finder.tables(path))
-            if not tables:
-                raise Error(f"{path} has no header row that says who the students are; {_NO_HEADER}")
-            if not any(table.answers for table in tables):
-                raise _missing_column(next(iter(finder.prompts)), tables[0])
-        else:
-            try:
-                tables = [table for table in finder.tables(path) if table.answers]
-            except Error:
-                tables = []  # `text_submission` says why, against one student only
-            if not tables:
-                answered.update(finder.prompts)
-                yield text_submission(path, list(finder.prompts))
+        try:
+            tables = _answer_tables(path, finder)
+        except Error:
+            if path in named and (is_table(path) or not path.is_file()):
+                raise
+            answered.update(finder.prompts)
+            yield text_submission(path, list(finder.prompts))
+            continue
         for table in tables:
-            if table.answers:
-                first = first or table
-                answered.update(table.answers)
-                yield from _rows(table)
-    for question in finder.prompts:
+            first = first or table
+            answered.update(table.answers)
+            yield from _rows(table)
+    for question in finder.prompts:  # it may lack a column in one part of a quiz, but not in all
         if first and question not in answered:
             raise _missing_column(question, first)
+
+
+def _answer_tables(path: Path, finder: Finder) -> list[Table]:
+    tables = list(finder.tables(path))
+    if not tables:
+        raise Error(f"{path} has no header row that says who the students are; {_NO_HEADER}")
+    if not any(table.answers for table in tables):
+        raise _missing_column(next(iter(finder.prompts)), tables[0])
+    return [table for table in tables if table.answers]
 
 
 def _missing_column(question: str, table: Table) -> Error:
@@ -95,10 +97,13 @@ def read_roster(path: files.PathLike) -> Roster:
     tables = list(Finder({}, {}).tables(Path(path)))
     if not tables:
         raise Error(f"{path} has no header row that says who the students are; head a column id, email or name")
-    roster = Roster(row.student for table in tables for row in _rows(table) if not row.nameless)
-    if not roster.students:
+    listed: dict[str, Student] = {}
+    for row in (row for table in tables for row in _rows(table) if not row.nameless):
+        if (other := listed.setdefault(folded(row.student.id), row.student)).aliases != row.student.aliases:
+            raise Error(f"{row.place}: {row.student} has the same id as {other}; give each their own")
+    if not listed:
         raise Error(f"{path} lists no student")
-    return roster
+    return Roster(listed.values())
 
 
 def _rows(table: Table) -> Iterator[Submission]:
@@ -114,6 +119,7 @@ def _rows(table: Table) -> Iterator[Submission]:
         entries = {question: Entry(cells[i], in_cell=True) for question, i in table.answers.items()}
         row = Submission(student if student.id else replace(student, name=place), place, entries)
         row.variant, row.nameless = about.get("variant", ""), not student.id
+        row.unknown = not next((about[role] for role in IDENTITY if role in table.roles), student.id)
         if excess:
             cause = f"{place} has {plural(len(cells), 'cell')} for {plural(width, 'column')}, so they may have shifted"
             row = row.doubted(entries, f"{cause}; a decimal comma needs quotes around its cell")

@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import click
@@ -45,6 +46,7 @@ def command(
     \b
     symbpgm grade homework homework_answers.csv
     """
+    gc.set_threshold(50_000)  # the marks stay alive, and looking through them for cycles took a tenth of the time
     opened = load_assignment(assignment)
     folder = Path(output or f"{Path(assignment).stem}-marks")
     decisions = overrides or folder / "overrides.csv"
