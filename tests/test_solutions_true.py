@@ -1,5 +1,7 @@
 """Every equation and every cell of a solution is true, on random models and questions."""
 
+import itertools
+import math
 import random
 import re
 from dataclasses import replace
@@ -224,6 +226,21 @@ def test_noisy_or_in_one_table_and_in_pieces(monkeypatch, question, whole):
     text = causes.text + "\nP(Y=1 | A, B, C) = noisy_or(0.8, 0.6, 0.6, leak=0.05)"
     solution = checked(world, question, text, method="elimination")
     assert all(set(step.product.variables) <= set(states) for step in solution.eliminations)
+
+
+@pytest.mark.parametrize("question", ["P(A=1 | C=1)", "P(A = C)", "partition()", "Cov(A, C)", "P(S | A=1)"])
+@pytest.mark.parametrize("method", [None, "elimination"])
+def test_tables_given_by_rules(question, method):
+    states = dict.fromkeys("ABC", ("-1", "1")) | {"S": ("-2", "0", "2")}
+
+    def table(scope, rule):
+        rows = itertools.product(*(states[variable] for variable in scope))
+        return Table(tuple(scope), {row: rule(*map(int, row)) for row in rows}, scope[-1] == "S")
+
+    tables = [table("AB", lambda a, b: math.exp(POINT["p"] * a * b)), table("BC", lambda b, c: 2 if b == c else 1)]
+    world = World(states, [*tables, table("ACS", lambda a, c, s: int(s == a + c))], ["p"])
+    rules = "factor f0(A, B) = exp(p * A * B); factor f1(B, C) = 2 if B = C else 1; S := A + C"
+    assert checked(world, question, f"param p; var A, B, C in {{-1, 1}}; {rules}", method=method)
 
 
 def test_the_reader_finds_a_false_line():

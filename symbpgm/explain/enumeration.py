@@ -26,7 +26,7 @@ def by_enumeration(asked: Asked) -> list[Block]:
     work, query, setting = asked.work, asked.query, setting_for(asked)
     problem, states, free = setting.problem, setting.states, free_variables(setting)
     terms = setting.terms(problem)
-    if size_of(states, free[:WHOLE]) > WHOLE or any(term.table is None for term in terms):
+    if size_of(states, free) > WHOLE or any(term.table is None for term in terms):
         raise Unfit(f"enumeration would list more rows than its limit of {WHOLE:,}")
     plan = Plan(problem.scopes, problem.sizes)
     plan.add(range(len(terms)))

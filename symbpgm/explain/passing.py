@@ -9,7 +9,7 @@ from symbpgm.explain.asked import Asked, divided
 from symbpgm.explain.document import Block, Items, Section, listed, paragraph
 from symbpgm.explain.notation import Listed, Subscripted, Variable, related
 from symbpgm.explain.options import Method, Unfit
-from symbpgm.explain.setting import WHOLE, intervention
+from symbpgm.explain.setting import DEFINED, WHOLE, intervention
 from symbpgm.explain.stages import Stage
 from symbpgm.explain.steps import redrawn, summary, worked
 from symbpgm.explain.terms import Term, applied, items, label, size_of, values_table
@@ -103,7 +103,7 @@ class Tree:
             )
         for term in self.extra[: work.room.steps]:
             blocks.append(paragraph("The factor ", term.formula, " holds evidence that cannot be absorbed."))
-            blocks += [values_table(term, work.style)] if term.table is not None and work.shows(len(term.table)) else []
+            blocks += [values_table(term, work.style)] if term.table is not None and len(term.table) <= DEFINED else []
         removes = "maximises" if self.found.maximise else "sums"
         if self.found.on_factor_graph:
             rule = (

@@ -19,7 +19,7 @@ from symbpgm.inference.query import Event, Query
 from symbpgm.models.network import Kind
 from symbpgm.models.structure import graph_of
 
-_SMALL = 12  # variables of a model on which more probabilities are worked out for the remarks
+MOST_VARIABLES = 12  # of a model on which more probabilities are worked out for the remarks
 _MOVED = {1: "raised", -1: "lowered"}
 Findings = Mapping[str, str]
 
@@ -32,9 +32,7 @@ class Remarks:
     def blocks(self) -> list[Block]:
         query = self.asked.query
         plain = not (query.scope or query.event.factors or query.evidence.factors) and len(query.event.findings) == 1
-        if not plain or not self.evidence or self.event.keys() & self.evidence or len(self.network.states) > _SMALL:
-            return []
-        if self.network.missing:
+        if not plain or not self.evidence or self.event.keys() & self.evidence or self.network.missing:
             return []
         texts = (
             [self._against_seeing()] if query.intervened else [self._explained_away() or self._moved(), self._counted()]

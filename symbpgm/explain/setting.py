@@ -19,6 +19,7 @@ from symbpgm.models.noisy import NoisyMax
 from symbpgm.models.potential import Potential
 from symbpgm.models.structure import graph_of
 
+DEFINED = 64  # cells of a new factor that only its table defines, which even an outline then shows
 WHOLE = 4096  # cells; a larger table that is kept in pieces is never put together
 
 
@@ -87,7 +88,7 @@ class Setting:
                 blocks.append(equation(name, Listed(test.items, "[]")))
                 continue
             blocks.append(paragraph("Soft evidence multiplies each assignment's weight by its likelihood, ", name, "."))
-            if size_of(self.states, potential.scope) <= max(self.work.room.cells, 16):
+            if size_of(self.states, potential.scope) <= DEFINED:
                 blocks.append(values_table(Term(name, potential.scope, potential.table), self.work.style))
         return [Section("Conditions as factors", blocks)] if blocks else []
 

@@ -17,7 +17,7 @@ from symbpgm.explain.numbers import is_long
 from symbpgm.explain.options import Method, Options
 from symbpgm.explain.outcomes import chain, defaults_in, outcome_blocks
 from symbpgm.explain.questions import derive, values_given
-from symbpgm.explain.remarks import Remarks
+from symbpgm.explain.remarks import MOST_VARIABLES, Remarks
 from symbpgm.explain.stages import Elimination
 from symbpgm.explain.structure import order_answer
 from symbpgm.explain.work import Work
@@ -31,6 +31,8 @@ from symbpgm.language.message_results import Passed, Posteriors
 from symbpgm.language.nodes import Node, With, unbracketed
 from symbpgm.language.results import Outcome, Result, Truth
 from symbpgm.models.structure import graph_of
+
+_COUNTS = ("free_parameters", "joint_parameters")
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,6 @@ def _model(work: Work, node: Node) -> list[Block]:
     return [*(block for block in blocks if not (redrawn and isinstance(block, Figure))), *given]
 
 
-_COUNTS = ("free_parameters", "joint_parameters")
-
-
 def _concluded(steps: list[Block], answer: list[Block]) -> list[Block]:
     """The steps and then the answer, which is not said twice in a row."""
     if not answer or _ends_with(steps, answer[0]):
@@ -141,7 +140,8 @@ def _answer(work: Work, node: Node, outcome: Outcome, conditions: list[Value]) -
         provided = IN_WORDS if factors is None else listed(related(work.style(f), "≠", Integer(0)) for f in factors)
         blocks.append(paragraph("This holds provided that ", provided, "."))
     blocks += _at_defaults(work, node, outcome)
-    if (call := is_probability(node, work.evaluator)) and not isinstance(outcome, Factor):
+    small = len(work.network.states) <= MOST_VARIABLES
+    if small and (call := is_probability(node, work.evaluator)) and not isinstance(outcome, Factor):
         blocks += Remarks(ask(work, call.items, call.given), outcome).blocks()
     return blocks
 

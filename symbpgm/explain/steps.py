@@ -76,8 +76,7 @@ def steps(work: Work, terms: Sequence[Term], stages: Sequence[Stage]) -> list[Se
     left, sections = list(dict.fromkeys(terms)), list[Section]()
     for stage in stages:
         left = [term for term in left if term not in stage.inputs] + [stage.result]
-        blocks = worked(work, stage)
-        figures = [] if stage is stages[-1] else redrawn(work, left)
+        blocks, figures = worked(work, stage), redrawn(work, left)
         if figures and isinstance(blocks[-1], Table):
             blocks[-1], figures = Beside([blocks[-1], *figures]), []
         verb = "Sum out " if stage.operator == "Σ" else "Maximise out "

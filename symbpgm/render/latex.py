@@ -10,7 +10,7 @@ from symbpgm.render.notations import Latex
 from symbpgm.render.tex import tex_text
 from symbpgm.render.tikz import tikz
 from symbpgm.render.typesetter import Typesetter, printable
-from symbpgm.render.writer import SCALE, SHORT, Row, Writer, has_fraction, template
+from symbpgm.render.writer import PADDING, SCALE, SHORT, Row, Writer, has_fraction, template
 
 _PACKAGES = "amsmath, array, booktabs, graphicx, longtable and tikz"
 _HEADINGS = ("subsection", "subsubsection", "paragraph")
@@ -80,10 +80,12 @@ class LatexWriter(Writer):
         return _environment("align*", body)
 
     def write_table(self, table: blocks.Table) -> str:
-        if len(table.rows) <= SHORT and not any(wrap for _, wrap in self.columns(table)):
-            return _environment("center", self.tabular(table))
+        columns = self.columns(table)
+        size = "\\footnotesize" * (sum(length + PADDING for length, _ in columns) > self.room - PADDING / 2)
+        if len(table.rows) <= SHORT and not any(wrap for _, wrap in columns):
+            return _environment("center", self.tabular(table), size)
         # In one chunk, a longtable finds its widths in the first run.
-        return f"{{\\LTchunksize={len(table.rows) + 2}\n{self.tabular(table, 'longtable')}}}"
+        return f"{{{size}\\LTchunksize={len(table.rows) + 2}\n{self.tabular(table, 'longtable')}}}"
 
     def tabular(self, table: blocks.Table, environment: str = "tabular") -> str:
         wrapping = r">{{\raggedright\arraybackslash}}p{{{:.2f}\linewidth}}"

@@ -46,7 +46,7 @@ class Typesetter(Printer):
         self.room = room  # the width of a line, in digits
 
     def letters(self, text: str, italic: bool) -> str:
-        return "".join("0," if letter.isupper() else letter for letter in text)
+        return "".join("0," if letter.isupper() else "00," if letter == "…" else letter for letter in text)
 
     def digits(self, text: str) -> str:
         return text

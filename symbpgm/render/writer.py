@@ -29,7 +29,7 @@ from symbpgm.render.typesetter import Typesetter, printable
 PAGE = 82  # the width of a printed line, in digits
 DIGIT = 5.5  # points
 SCALE = 0.77  # of pictures in print, whose lettering is then that of the text
-GUTTER, _PADDING, _RUN = 3, 2.2, 20
+GUTTER, PADDING, _RUN = 3, 2.2, 20
 _TALLEST = 480  # points, of a picture
 SHORT = 16  # rows of a table that may stand beside another block, and so cannot run over pages
 
@@ -135,7 +135,7 @@ class Writer(ABC):
         """Each column's width, and whether it is narrower than its cells, which must then wrap."""
         columns = list(zip(table.header, *table.rows, strict=True))
         natural = [max(map(self.width, column)) for column in columns]
-        widths, free = list(natural), self.room - _PADDING * (len(columns) + 1)
+        widths, free = list(natural), self.room - PADDING * (len(columns) + 1)
         if sum(natural) > free:
             widths = [min(max(map(self._unbroken, c)), n) for c, n in zip(columns, natural, strict=True)]
             share = max(free - sum(widths), 0) / (sum(natural) - sum(widths) or 1)
@@ -160,9 +160,7 @@ class Writer(ABC):
 
     def span(self, block: Table | Figure) -> float:
         if isinstance(block, Table):
-            return (
-                sum(length + _PADDING for length, _ in self.columns(block)) if len(block.rows) <= SHORT else self.room
-            )
+            return sum(length + PADDING for length, _ in self.columns(block)) if len(block.rows) <= SHORT else self.room
         return lay_out(block.picture).frame.width * self.scale(block) / DIGIT if self.draws(block) else self.room
 
     def shelves(self, beside: Beside) -> list[list[Table | Figure]]:

@@ -1,6 +1,7 @@
 #set document(title: {{ name }})
-#set page(paper: "a4", margin: (x: 2.4cm, y: 2cm), numbering: "1")
+#set page(paper: "a4", margin: (x: 2.4cm, y: 1.8cm), numbering: "1")
 #set text(font: "New Computer Modern", size: 10.5pt)
+#set par(spacing: 1.05em)
 #show heading: set block(above: 1.3em, below: 0.8em)
 #show heading.where(level: 1): set text(size: 12.5pt)
 #show heading.where(level: 2): set text(size: 11pt)
