@@ -78,6 +78,18 @@ def test_varying_an_entry(rng):
     assert model.ask(f"P({text}) with t = 2/7").value == changed(Fraction(2, 7)).probability(holds)
 
 
+def test_param_takes_over_an_entry():
+    text = "param t = P(W=rain), 0 < u < 1 = P(B=1); P(W) = {sun: 0.6; rain: 0.2; snow: 0.2}; P(B=1) = 0.5"
+    model = symbpgm.parse(text)
+    assert model.ask("P(W=sun) == (3/4) (1 - t)")
+    assert model.parameters["t"].default == Fraction(1, 5)
+    assert model.parameters["u"].range == "0 < u < 1"
+    weight = symbpgm.example("misconception").define("param t = phi1(0, 0)").parameters["t"]
+    assert (weight.default, weight.high) == (30, None)
+    with pytest.raises(symbpgm.Error, match="already stands"):
+        model.define("param t = P(W=sun)")
+
+
 def test_an_entry_as_the_unknown():
     function = GAUGE.sensitivity("P(F=0 | G=0)", "P(F=1)")
     assert str(function) == "81*(1 - P(F=1))/(81 - 55*P(F=1))"

@@ -79,16 +79,15 @@ def _reviewed(evaluator: Evaluator, lines: list[Node], goal: Node) -> Review:
         return Review("wrong", "no step is false, but the last line is not the goal")
     if all(_same(evaluator, line, lines[0]) or _same(evaluator, line, goal) for line in lines):
         return Review("wrong", "this only restates the question; show the lines in between")
-    whole = proof_of(evaluator, lines[0], goal)
-    for number, link in enumerate(links, 1):
-        all_at_once = link.proof and whole and len(whole.rules) > 1 and set(link.proof.rules) >= set(whole.rules)
+    for number, (before, link) in enumerate(zip(lines, links, strict=False), 1):
+        all_at_once = _same(evaluator, before, lines[0]) and _same(evaluator, link.line, goal)
         if link.proof is None or len(link.proof.rules) > 2 or all_at_once:
             return Review("close", f"every step is true, but step {number} is a leap; use one rule at a time")
     return Review("correct", "every step follows: " + "; ".join(f"{i}. {k.proof}" for i, k in enumerate(links, 1)))
 
 
 def _same(evaluator: Evaluator, a: Node, b: Node) -> bool:
-    return a == b or (proof_of(evaluator, a, b, rules=False) is not None)
+    return a == b or proof_of(evaluator, a, b, rules=False) is not None
 
 
 def _require_standard(evaluator: Evaluator, lines: list[Node]) -> None:
@@ -99,11 +98,7 @@ def _require_standard(evaluator: Evaluator, lines: list[Node]) -> None:
         if len(items) > most:
             raise LimitError(f"this derivation has more {noun} than the limit of {most:,}")
     for call in calls:
-        asked = is_probability(call, evaluator)
-        if not (
-            is_plain(query_of(evaluator, asked.items, asked.given))
-            if asked
-            else isinstance(call, Call) and call.name in SUMS
-        ):
+        asked, sums = is_probability(call, evaluator), isinstance(call, Call) and call.name in SUMS
+        if not sums and not (asked and is_plain(query_of(evaluator, asked.items, asked.given))):
             allowed = "arithmetic, sum(…, X), and probabilities of variables and states, each named once"
             raise Error(f"a derivation cannot hold {unparse(call):.60}; it may use {allowed}", call.at)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from symbpgm.algebra.bridge import Expression, _build
+from symbpgm.algebra.bridge import Expression, formula_to_sympy
 from symbpgm.algebra.calculus import Infinity
 from symbpgm.algebra.closed_form import closed_form
 from symbpgm.algebra.decimals import rounded
@@ -140,9 +140,7 @@ class Rewritten(Result):
 
     @property
     def value(self) -> Expression:
-        import sympy
-
-        return self.content if isinstance(self.content, Factor) else _build(self.form(self.content), sympy)
+        return self.content if isinstance(self.content, Factor) else formula_to_sympy(self.form(self.content))
 
     def _text(self, cell: Cell, shorten: bool = False) -> str:
         return "undefined" if isinstance(cell, Undefined) else Printer(shorten)(self.form(cell))

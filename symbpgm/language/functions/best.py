@@ -23,6 +23,9 @@ from symbpgm.language.message_results import Assignments
 from symbpgm.language.nodes import Call, Name, Node, Product, Set, unbracketed
 from symbpgm.language.results import Outcome, simplest
 from symbpgm.language.unparse import unparse
+from symbpgm.limits import limit, limits
+
+_MOST_TERMS = 1000  # of the normaliser, past which mpe gives no probability: the winner itself may be far cheaper
 
 
 def maximised(evaluator: Evaluator, call: Call) -> Query | None:
@@ -45,7 +48,7 @@ def mpe(evaluator: Evaluator, call: Call) -> Outcome:
     query = maximised(evaluator, call)
     assert query is not None
     found, probability = best(evaluator.network, query), None
-    with suppress(LimitError):  # the normaliser can be a far larger polynomial than the winner
+    with suppress(LimitError), limits(terms=min(limit("terms"), _MOST_TERMS)):
         probability = _probability(evaluator, query, found)
     return _assignments(found, probability)
 
