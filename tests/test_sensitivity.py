@@ -138,6 +138,11 @@ def test_a_plot_holds_exact_values_and_gaps():
     assert values == [None] + [Fraction(1, 2)] * 100 + [None] * 100
 
 
+def test_a_default_reaches_what_is_bound_to_it():
+    chart = SYMBOLIC.plot("P(F=0 | G=0), P(G=1 | B=1, F=1) in 0..1 with b = f").chart
+    assert chart.fixed == {"b": Fraction(9, 10), "f": Fraction(9, 10)}
+
+
 def test_plots_are_drawn_with_names_as_text(tmp_path):
     model = symbpgm.parse('param p, q; P("_$\\\\x$"=1) = p; P(B=1 | "_$\\\\x$") = {0: q; 1: 1}')
     model.plot('P("_$\\\\x$" | B=1), p with q = 1/2').save(tmp_path / "curves.svg")

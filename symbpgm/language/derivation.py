@@ -36,19 +36,20 @@ def derivation(evaluator: Evaluator, lines: Sequence[Node]) -> Derivation:
             break
     last = links[-1]
     rows = [
-        [f"{i}.", f"== {unparse(k.line)}", k.reason if k.holds else "does not follow"] for i, k in enumerate(links, 1)
+        [f"{i}.", f"== {unparse(link.line)}", link.reason if link.holds else "does not follow"]
+        for i, link in enumerate(links, 1)
     ]
     headline = "every step follows" if last.holds else f"step {len(links)} is the first that does not follow"
     table = columns([["", f"   {unparse(lines[0])}"], *rows]).split("\n")
     reason = "\n  ".join([headline, *table, *([] if last.holds else last.reason.split("\n"))])
     steps = [
         {
-            "line": unparse(k.line),
-            "holds": k.holds,
-            "reason": k.reason,
-            "rules": [r.name.lower() for r in k.proof.rules] if k.proof else None,
+            "line": unparse(link.line),
+            "holds": link.holds,
+            "reason": link.reason,
+            "rules": [r.name.lower() for r in link.proof.rules] if link.proof else None,
         }
-        for k in links
+        for link in links
     ]
     return Derivation(last.holds, reason, {"steps": steps}, first=lines[0], links=links)
 

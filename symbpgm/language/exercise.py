@@ -83,7 +83,9 @@ def _reviewed(evaluator: Evaluator, lines: list[Node], goal: Node) -> Review:
         all_at_once = _same(evaluator, before, lines[0]) and _same(evaluator, link.line, goal)
         if link.proof is None or len(link.proof.rules) > 2 or all_at_once:
             return Review("close", f"every step is true, but step {number} is a leap; use one rule at a time")
-    return Review("correct", "every step follows: " + "; ".join(f"{i}. {k.proof}" for i, k in enumerate(links, 1)))
+    return Review(
+        "correct", "every step follows: " + "; ".join(f"{i}. {link.proof}" for i, link in enumerate(links, 1))
+    )
 
 
 def _same(evaluator: Evaluator, a: Node, b: Node) -> bool:

@@ -81,15 +81,21 @@ def _chart(evaluator: Evaluator, subjects: Sequence[Node], spans: Mapping[str, S
     if lacking := [quoted(name) for name in names if name not in spans and name not in defaults]:
         raise Error(f"this plot needs values for {listing(lacking)}; give them as in `… with {lacking[0]} = …`")
     if defaults:
-        return _chart(evaluator.given(defaults), subjects, spans)
+        bound = {name: substitute(value, defaults) for name, value in evaluator.bound.items()}
+        return _chart(evaluator.given(bound | defaults), subjects, spans)
     axes = [_sampled(evaluator, declared[name], span, _STEPS[len(spans)]) for name, span in spans.items()]
-    entries = [e for name in spans for e in entries_holding(free.network, name) if sign(e, free.ranges, weak=True) != 1]
+    return Chart(axes, _series(free, curves, axes), free.bound)
+
+
+def _series(free: Evaluator, curves: Mapping[str, Value], axes: Sequence[Axis]) -> dict[str, list[Fraction | None]]:
+    names = [axis.name for axis in axes]
+    entries = [e for name in names for e in entries_holding(free.network, name) if sign(e, free.ranges, weak=True) != 1]
     demands = [(value, True) for value in entries] + [(value, False) for value in dict.fromkeys(free.conditions)]
-    demands = [demand for demand in demands if spans.keys() >= set(parameters_in(demand[0]))]
+    demands = [demand for demand in demands if set(parameters_in(demand[0])) <= set(names)]
     series: dict[str, list[Fraction | None]] = {label: [] for label in curves}
     for row in itertools.product(*(axis.points for axis in axes)):
-        point = dict(zip(spans, row, strict=True))
-        valid = all(declared[name].allows(x) for name, x in point.items()) and all(
+        point = dict(zip(names, row, strict=True))
+        valid = all(free.ranges[name].allows(x) for name, x in point.items()) and all(
             (there := _near(value, point)) is not None and (there >= 0 if is_entry else there != 0)
             for value, is_entry in demands
         )
@@ -97,7 +103,7 @@ def _chart(evaluator: Evaluator, subjects: Sequence[Node], spans: Mapping[str, S
             series[label].append(_near(value, point) if valid else None)
     if all(value is None for values in series.values() for value in values):
         raise Error("this is undefined all over the plot: an entry is negative there, or the evidence is impossible")
-    return Chart(axes, series, free.bound)
+    return series
 
 
 def _curves(evaluator: Evaluator, subjects: Sequence[Node]) -> dict[str, Value]:
