@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symbpgm.algebra.ring import Polynomial, monomials, require_degree
 from symbpgm.algebra.tensor import Tensor
-from symbpgm.inference.plan import Plan
+from symbpgm.inference.plan import Plan, Step
 from symbpgm.limits import limit, require_within
 
 
@@ -41,6 +41,14 @@ def _combine(bounds: Sequence[_Bound], summed: int) -> _Bound:
     return _Bound(bits, min(support, summed * math.prod(b.terms for b in bounds)), support, degrees, total_degree)
 
 
+def _scratch(plan: Plan, step: Step) -> int:
+    """The cells that a step holds beside its inputs and result: a product of tables, or a copy of one."""
+    if step.maximise:
+        return step.cells
+    *others, _ = sorted([plan.scopes[i] for i in step.inputs], key=plan.size) or [()]
+    return plan.size({variable for scope in others for variable in scope})
+
+
 def require_affordable(plan: Plan, tensors: Sequence[Tensor]) -> list[int]:
     """Refuse a plan that is past a limit, or else give the predicted work of each step."""
     if all(tensor.ring is None for tensor in tensors):
@@ -48,15 +56,21 @@ def require_affordable(plan: Plan, tensors: Sequence[Tensor]) -> list[int]:
         if plan.cells * words * words < min(limit("work"), limit("memory") * 10**4):  # a quick bound settles most
             return [step.cells for step in plan.steps]
     bounds = [_measure(tensor) for tensor in tensors]
-    work, memory = [], 0
+    last_use = {i: step for step in plan.steps for i in step.inputs}
+    held = [0] * len(tensors)  # the bytes of each table that the plan makes, while it is needed
+    work, in_use, memory = [], 0, 0
     for step, scope in zip(plan.steps, plan.scopes[len(tensors) :], strict=True):
-        cells = math.prod([plan.sizes[variable] for variable in scope])
-        bound = _combine([bounds[i] for i in step.inputs], step.cells // cells)
+        cells, inputs = plan.size(scope), [bounds[i] for i in step.inputs]
+        bound = _combine(inputs, 1 if step.maximise else step.cells // cells)
         require_within("terms", bound.terms, "this closed form could have {} terms")
         require_degree(max(bound.degrees.values(), default=0))
         bounds.append(bound)
         work.append(step.cells * bound.terms * (1 + bound.bits // 256))
-        memory = max(memory, 2 * cells * bound.terms * (40 + bound.bits // 8))
+        each = 64 + bound.terms * (40 + bound.bits // 8)
+        held.append(cells * each)
+        in_use += held[-1]
+        memory = max(memory, in_use + _scratch(plan, step) * each)
+        in_use -= sum([held[i] for i in step.inputs if last_use[i] is step])
     require_within("memory", memory // 10**6, "this question is predicted to need {} megabytes")
     require_within("work", sum(work), "this question is predicted to need {} products")
     return work

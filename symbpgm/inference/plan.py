@@ -38,10 +38,13 @@ class Plan:
     def add(self, inputs: Sequence[int], gone: Collection[str] = (), maximise: bool = False) -> int:
         """Append a step that multiplies tables and removes variables, and return its result's number."""
         union = dict.fromkeys([variable for i in inputs for variable in self.scopes[i]])
-        cells = math.prod([self.sizes[variable] for variable in union])
+        cells = self.size(union)
         self.steps.append(Step(tuple(inputs), tuple([v for v in gone if v in union]), maximise, cells))
         self.scopes.append(tuple([variable for variable in union if variable not in gone]))
         return len(self.scopes) - 1
+
+    def size(self, scope: Collection[str]) -> int:
+        return math.prod([self.sizes[variable] for variable in scope])
 
     @property
     def cells(self) -> int:

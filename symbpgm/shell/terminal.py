@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import click
 
+from symbpgm.algebra.names import GREEK
 from symbpgm.errors import Error
 from symbpgm.inference.execute import watching
 
@@ -20,7 +21,7 @@ ASCII_SIGNS = "symbpgm-signs"  # an error handler for terminals that are not UTF
 def _spelled(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     sign = error.object[error.start]
-    return _SIGNS.get(sign) or sign.encode("ascii", "backslashreplace").decode(), error.start + 1
+    return _SIGNS.get(sign) or GREEK.get(sign) or sign.encode("ascii", "backslashreplace").decode(), error.start + 1
 
 
 codecs.register_error(ASCII_SIGNS, _spelled)
