@@ -39,7 +39,7 @@ class Analysis(ModelBase):
 
     def vary(self, entry: str, name: str) -> Model:
         """A new model with a parameter for an entry such as `P(F=1)`. The entry's old value is the default."""
-        from symbpgm.language.varying import varying
+        from symbpgm.language.analysis.varying import varying
 
         asked, name = self.question(entry), source_of(name).text
         if (

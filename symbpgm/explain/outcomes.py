@@ -10,9 +10,9 @@ from symbpgm.algebra.values import Cell, parameters_in
 from symbpgm.explain.document import Block, Equation, Line, Paragraph, Strong, Table, Verbatim, paragraph
 from symbpgm.explain.notation import DOTS, Finding, Listed, Related, Variable, Word, abridged, enclosed, variables
 from symbpgm.explain.numbers import Style
-from symbpgm.language.message_results import Assignments
+from symbpgm.language.analysis.message_results import Assignments
+from symbpgm.language.analysis.solution_results import Infinite, Rewritten, Solutions
 from symbpgm.language.results import Outcome, Result, Truth
-from symbpgm.language.solution_results import Infinite, Rewritten, Solutions
 from symbpgm.models.network import Network
 
 _MOST_ROWS, _MOST = 256, 200  # of a table, and members of a set or an assignment

@@ -18,15 +18,15 @@ from symbpgm.explain.separation import separation_blocks
 from symbpgm.explain.setting import Setting
 from symbpgm.explain.work import Work
 from symbpgm.explain.written import Written
-from symbpgm.language.derivation import Derivation
+from symbpgm.language.analysis.message_results import Passed, Posteriors
+from symbpgm.language.derivations.chains import Derivation
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import is_probability
 from symbpgm.language.functions import messages
-from symbpgm.language.graph_arguments import events_among
-from symbpgm.language.graph_results import Converted, Drawable, Ordering, Separated
-from symbpgm.language.message_results import Passed, Posteriors
 from symbpgm.language.nodes import Call, Choice, Name, Node, Relation, With, unbracketed, walk
 from symbpgm.language.results import Result
+from symbpgm.language.structure.arguments import events_among
+from symbpgm.language.structure.results import Converted, Drawable, Ordering, Separated
 
 
 def derive(work: Work, node: Node) -> list[Block]:

@@ -16,9 +16,9 @@ from symbpgm.inference.independence import Basis, Independence, Witness
 from symbpgm.inference.posterior import posterior
 from symbpgm.inference.query import Query
 from symbpgm.language.functions.independence import claim_of
-from symbpgm.language.graph_arguments import events_among
-from symbpgm.language.graph_results import Separated
 from symbpgm.language.nodes import Call
+from symbpgm.language.structure.arguments import events_among
+from symbpgm.language.structure.results import Separated
 
 _LINKS = {Link.FORWARD: "→", Link.BACKWARD: "←", Link.PLAIN: "—"}
 _DIRECTED = (

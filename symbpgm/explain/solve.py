@@ -23,13 +23,13 @@ from symbpgm.explain.structure import order_answer
 from symbpgm.explain.work import Work
 from symbpgm.graphs.markov import require_distinct
 from symbpgm.graphs.picture import picture_of
-from symbpgm.language.derivation import Derivation
+from symbpgm.language.analysis.message_results import Passed, Posteriors
+from symbpgm.language.derivations.chains import Derivation
 from symbpgm.language.evaluator import NOTHING, Closure, Evaluator
 from symbpgm.language.events import is_probability, query_of
-from symbpgm.language.graph_results import Converted, Drawable, Lines, Ordering, Separated, Sets
-from symbpgm.language.message_results import Passed, Posteriors
 from symbpgm.language.nodes import Node, With, unbracketed
 from symbpgm.language.results import Outcome, Result, Truth
+from symbpgm.language.structure.results import Converted, Drawable, Lines, Ordering, Separated, Sets
 from symbpgm.models.structure import graph_of
 
 _COUNTS = ("free_parameters", "joint_parameters")

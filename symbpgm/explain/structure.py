@@ -20,9 +20,9 @@ from symbpgm.graphs.markov import blanket
 from symbpgm.graphs.orders import Order
 from symbpgm.graphs.picture import Picture, moral_picture
 from symbpgm.graphs.shape import Marriage, marriages
-from symbpgm.language.graph_arguments import subject, subject_graph
-from symbpgm.language.graph_results import Converted, Drawable, Ordering
 from symbpgm.language.nodes import Call
+from symbpgm.language.structure.arguments import subject, subject_graph
+from symbpgm.language.structure.results import Converted, Drawable, Ordering
 from symbpgm.models import counting
 from symbpgm.models.network import Kind, Network
 from symbpgm.models.structure import graph_of

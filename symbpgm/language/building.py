@@ -13,6 +13,7 @@ from symbpgm.algebra.tensor import Cells
 from symbpgm.algebra.values import total
 from symbpgm.errors import Error, Source, located
 from symbpgm.language import nodes
+from symbpgm.language.analysis.varying import split_entries, with_entries
 from symbpgm.language.declarations import Constants, declared_parameters, declared_variables
 from symbpgm.language.domains import infer_from_lists, mentioned_states, mentions, spanned
 from symbpgm.language.edges import edge_pairs, with_arrows, with_lines
@@ -23,7 +24,6 @@ from symbpgm.language.formulas import Formulas
 from symbpgm.language.nodes import Definition, Deterministic, Statement
 from symbpgm.language.parser import parse
 from symbpgm.language.tables import Table, gather, mentioned
-from symbpgm.language.varying import split_entries, with_entries
 from symbpgm.limits import limit, require_cells_fit
 from symbpgm.models.network import Kind, Network
 from symbpgm.models.potential import FROM_EDGES, MOST_UNKNOWNS, Potential

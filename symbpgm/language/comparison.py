@@ -63,7 +63,7 @@ def is_general(evaluator: "Evaluator") -> bool:
 def compare(evaluator: "Evaluator", node: Relation) -> Truth:
     """A chain holds if each of its links does. A chain of equations is a derivation."""
     if len(node.operators) > 1 and all(relation in EQUALS for relation in node.operators):
-        from symbpgm.language.derivation import derivation
+        from symbpgm.language.derivations.chains import derivation
 
         return derivation(evaluator, node.operands)
     for left, relation, right in links(node):
@@ -115,7 +115,7 @@ def _samples(evaluator: "Evaluator", row: Row) -> Iterator[tuple[int | None, Poi
 
 def _equal(evaluator: "Evaluator", left: Node, right: Node) -> Truth:
     if is_general(evaluator):
-        from symbpgm.language.identity import identity
+        from symbpgm.language.derivations.identity import identity
 
         return identity(evaluator, left, right)
     found = mismatch(evaluator, left, right)

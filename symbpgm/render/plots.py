@@ -14,8 +14,8 @@ from symbpgm import files
 from symbpgm.algebra.decimals import rounded
 from symbpgm.algebra.tables import columns, exact_text
 from symbpgm.errors import Error, listing, optional
+from symbpgm.language.analysis.plotting import Axis, Chart, chart_of
 from symbpgm.language.evaluator import Closure
-from symbpgm.language.plotting import Axis, Chart, chart_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,8 +10,8 @@ from symbpgm.errors import Error, listing
 from symbpgm.grading.judges.base import Judge, call_of
 from symbpgm.grading.reading import parse_items
 from symbpgm.grading.verdict import Verdict
+from symbpgm.language.analysis.message_results import Assignments
 from symbpgm.language.entries import position
-from symbpgm.language.message_results import Assignments
 from symbpgm.language.nodes import Group, List, Logic, Node, Rows, Set, equation, unbracketed
 from symbpgm.language.results import Truth
 from symbpgm.language.shorthand import literal

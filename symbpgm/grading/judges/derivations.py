@@ -5,7 +5,7 @@ import re
 from symbpgm.grading.judges.base import Judge
 from symbpgm.grading.reading import parse_answer, shortened
 from symbpgm.grading.verdict import Status, Verdict
-from symbpgm.language.exercise import Goal, Review
+from symbpgm.language.derivations.exercise import Goal, Review
 from symbpgm.language.lexer import tokens
 from symbpgm.language.unparse import unparse
 

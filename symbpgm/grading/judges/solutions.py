@@ -17,8 +17,8 @@ from symbpgm.grading.notation import with_decimal_points
 from symbpgm.grading.numerals import Numeral, numeral
 from symbpgm.grading.reading import parse_items
 from symbpgm.grading.verdict import Status, Verdict, worst
+from symbpgm.language.analysis.solution_results import Infinite, Solutions
 from symbpgm.language.nodes import List, Logic, Name, Node, Relation, Set, unbracketed
-from symbpgm.language.solution_results import Infinite, Solutions
 from symbpgm.language.unparse import unparse
 
 if TYPE_CHECKING:

@@ -19,9 +19,9 @@ from symbpgm.grading.verdict import Verdict, worst
 from symbpgm.graphs.graph import set_text
 from symbpgm.graphs.separation import Statement
 from symbpgm.graphs.shape import cliques
-from symbpgm.language.graph_results import Converted, Lines
-from symbpgm.language.message_results import Posteriors
+from symbpgm.language.analysis.message_results import Posteriors
 from symbpgm.language.nodes import PROBABILITY, Call, Node, Product, unbracketed
+from symbpgm.language.structure.results import Converted, Lines
 from symbpgm.language.unparse import unparse
 from symbpgm.models.network import Kind
 from symbpgm.models.structure import graph_of

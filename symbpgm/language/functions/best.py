@@ -15,11 +15,11 @@ from symbpgm.inference.marginals import unobserved
 from symbpgm.inference.posterior import partition
 from symbpgm.inference.problem import Problem
 from symbpgm.inference.query import Query
+from symbpgm.language.analysis.message_results import Assignments
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import is_probability, query_of
 from symbpgm.language.functions import Function, arguments
 from symbpgm.language.functions.messages import evidence_of
-from symbpgm.language.message_results import Assignments
 from symbpgm.language.nodes import Call, Name, Node, Product, Set, unbracketed
 from symbpgm.language.results import Outcome, simplest
 from symbpgm.language.unparse import unparse

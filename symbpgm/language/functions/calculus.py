@@ -17,12 +17,12 @@ from symbpgm.algebra.signs import sign
 from symbpgm.algebra.values import RationalFunction, Value, parameters_in, quotient
 from symbpgm.errors import DivisionByZero, Error, LimitError
 from symbpgm.inference.posterior import require_known
+from symbpgm.language.analysis.solution_results import Infinite, Rewritten
+from symbpgm.language.analysis.varying import unknown_of, without
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.functions import Function, arguments, misuse
 from symbpgm.language.nodes import Call, Name, Node, Number, Signed, equation
 from symbpgm.language.results import Outcome
-from symbpgm.language.solution_results import Infinite, Rewritten
-from symbpgm.language.varying import unknown_of, without
 from symbpgm.models.entry import entries_holding
 
 MOST_ORDER = 100  # of a derivative

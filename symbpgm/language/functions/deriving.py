@@ -11,7 +11,7 @@ def derive(evaluator: Evaluator, call: Call) -> Outcome:
 
     An exercise, for `check` and assignments: its answer is a chain of equations from the left side to the right.
     """
-    from symbpgm.language.exercise import Goal
+    from symbpgm.language.derivations.exercise import Goal
 
     sides = equation(*arguments(call, 1, 1))
     if sides is None:

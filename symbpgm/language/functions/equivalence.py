@@ -6,9 +6,9 @@ from symbpgm.graphs.graph import Graph
 from symbpgm.language.building import read_network
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.functions import Function, arguments, misuse
-from symbpgm.language.graph_results import Lines
 from symbpgm.language.nodes import Call, Name, Node
 from symbpgm.language.results import Outcome, Truth
+from symbpgm.language.structure.results import Lines
 from symbpgm.models.structure import graph_of
 
 

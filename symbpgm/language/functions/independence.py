@@ -14,10 +14,10 @@ from symbpgm.language.comparison import point_text
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import event_of
 from symbpgm.language.functions import Function, arguments
-from symbpgm.language.graph_arguments import condition_of, events_among, unbraced
-from symbpgm.language.graph_results import Separated, separation_json
 from symbpgm.language.nodes import Call, Node
 from symbpgm.language.results import Outcome
+from symbpgm.language.structure.arguments import condition_of, events_among, unbraced
+from symbpgm.language.structure.results import Separated, separation_json
 from symbpgm.language.unparse import unparse
 from symbpgm.models.network import Network
 from symbpgm.models.potential import probability_text

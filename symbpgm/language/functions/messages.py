@@ -11,13 +11,13 @@ from symbpgm.inference.messages import Cluster, Messages, Role
 from symbpgm.inference.messages import messages as all_messages
 from symbpgm.inference.posterior import require_known
 from symbpgm.inference.query import Query
+from symbpgm.language.analysis.message_results import Passed, Posteriors
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import is_probability, query_of
 from symbpgm.language.functions import Function, arguments
-from symbpgm.language.graph_arguments import events_among, unbraced
-from symbpgm.language.message_results import Passed, Posteriors
 from symbpgm.language.nodes import Call, Name, Node, Set
 from symbpgm.language.results import Outcome
+from symbpgm.language.structure.arguments import events_among, unbraced
 from symbpgm.language.unparse import unparse
 
 

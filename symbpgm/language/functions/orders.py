@@ -12,10 +12,10 @@ from symbpgm.inference.query import Query
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import is_probability, query_of
 from symbpgm.language.functions import Function, arguments, misuse, options
-from symbpgm.language.graph_arguments import listed_variables
-from symbpgm.language.graph_results import Ordering
 from symbpgm.language.nodes import Call, Name, Node
 from symbpgm.language.results import Outcome
+from symbpgm.language.structure.arguments import listed_variables
+from symbpgm.language.structure.results import Ordering
 from symbpgm.models.structure import graph_of, task_of
 
 

@@ -6,15 +6,15 @@ from symbpgm.algebra.values import Value, parameters_in
 from symbpgm.errors import Error, listing, located
 from symbpgm.inference import sensitivity as backward
 from symbpgm.inference.sensitivity import Change, Sensitivity
+from symbpgm.language.analysis.sensitivity_results import Changes, Ranking
+from symbpgm.language.analysis.varying import unknown_of, without
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import is_probability, query_of
 from symbpgm.language.functions import Function, arguments, misuse
 from symbpgm.language.nodes import Call, Name, Node, Relation, unbracketed, walk
 from symbpgm.language.quantities import ORDER
 from symbpgm.language.results import Outcome
-from symbpgm.language.sensitivity_results import Changes, Ranking
 from symbpgm.language.unparse import unparse
-from symbpgm.language.varying import unknown_of, without
 
 
 def sensitivity(evaluator: Evaluator, call: Call) -> Outcome:

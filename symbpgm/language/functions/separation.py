@@ -9,10 +9,10 @@ from symbpgm.graphs.graph import Graph
 from symbpgm.graphs.separation import Statement, separation
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.functions import Function, arguments
-from symbpgm.language.graph_arguments import condition_of, subject, subject_graph
-from symbpgm.language.graph_results import Lines, Members, Separated, Sets, separation_json
 from symbpgm.language.nodes import Call
 from symbpgm.language.results import Outcome
+from symbpgm.language.structure.arguments import condition_of, subject, subject_graph
+from symbpgm.language.structure.results import Lines, Members, Separated, Sets, separation_json
 from symbpgm.models.structure import graph_of
 
 _INSEPARABLE = "the two sides touch, so no set separates them"

@@ -10,6 +10,8 @@ from symbpgm.algebra.solving import Requirement, all_zero
 from symbpgm.algebra.values import ZERO
 from symbpgm.errors import Error
 from symbpgm.inference import claims
+from symbpgm.language.analysis.solution_results import Solutions
+from symbpgm.language.analysis.varying import unknown_of, without
 from symbpgm.language.comparison import links, rows
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.functions import Function, arguments
@@ -17,8 +19,6 @@ from symbpgm.language.functions.independence import claim_of
 from symbpgm.language.nodes import Call, Group, Logic, Name, Node, Not, Number, Relation, With
 from symbpgm.language.quantities import ORDER
 from symbpgm.language.results import Outcome
-from symbpgm.language.solution_results import Solutions
-from symbpgm.language.varying import unknown_of, without
 from symbpgm.models.entry import entries_holding
 
 

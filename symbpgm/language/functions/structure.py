@@ -9,10 +9,10 @@ from symbpgm.graphs.graph import names_text
 from symbpgm.graphs.separation import Statement
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.functions import Function, arguments
-from symbpgm.language.graph_arguments import listed_variables, subject, subject_graph
-from symbpgm.language.graph_results import Converted, Lines, Sets
 from symbpgm.language.nodes import Call
 from symbpgm.language.results import Outcome, Truth
+from symbpgm.language.structure.arguments import listed_variables, subject, subject_graph
+from symbpgm.language.structure.results import Converted, Lines, Sets
 from symbpgm.models import counting
 from symbpgm.models.conversions import to_factor_graph, to_markov_network
 from symbpgm.models.network import Kind, Network

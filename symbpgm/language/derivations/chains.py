@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from symbpgm.algebra.tables import columns
 from symbpgm.language.comparison import is_general, mismatch
+from symbpgm.language.derivations.identity import identity
+from symbpgm.language.derivations.rules import Proof, proof_of
 from symbpgm.language.evaluator import Evaluator
-from symbpgm.language.identity import identity
 from symbpgm.language.nodes import Node
 from symbpgm.language.results import Truth
-from symbpgm.language.rules import Proof, proof_of
 from symbpgm.language.unparse import unparse
 
 

@@ -8,13 +8,13 @@ from typing import Any, Literal, NamedTuple
 
 from symbpgm.errors import Error, LimitError, located
 from symbpgm.language.comparison import EQUALS
-from symbpgm.language.derivation import derivation
+from symbpgm.language.derivations.chains import derivation
+from symbpgm.language.derivations.identity import identity
+from symbpgm.language.derivations.rules import SUMS, is_plain, proof_of
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import is_probability, query_of
-from symbpgm.language.identity import identity
 from symbpgm.language.nodes import Call, Node, Relation, With, unbracketed, walk
 from symbpgm.language.results import Result
-from symbpgm.language.rules import SUMS, is_plain, proof_of
 from symbpgm.language.unparse import unparse
 from symbpgm.limits import limits
 from symbpgm.models.network import Network

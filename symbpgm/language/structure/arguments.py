@@ -7,8 +7,8 @@ from symbpgm.graphs.graph import Graph
 from symbpgm.inference.claims import Side
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import conjuncts, query_of
-from symbpgm.language.graph_results import Converted
 from symbpgm.language.nodes import Call, List, Name, Node, Set
+from symbpgm.language.structure.results import Converted
 from symbpgm.models.network import Network
 from symbpgm.models.structure import graph_of
 

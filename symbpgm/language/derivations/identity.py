@@ -10,12 +10,12 @@ from symbpgm.algebra.names import quoted_state
 from symbpgm.algebra.tables import exact_text
 from symbpgm.errors import DivisionByZero, LimitError
 from symbpgm.inference.problem import unpruned
+from symbpgm.language.analysis.varying import rebased
 from symbpgm.language.comparison import Mismatch, mismatch
+from symbpgm.language.derivations.rules import Proof, proof_of
 from symbpgm.language.evaluator import Closure, Evaluator
 from symbpgm.language.nodes import Call, Group, Name, Node, walk
 from symbpgm.language.results import Truth
-from symbpgm.language.rules import Proof, proof_of
-from symbpgm.language.varying import rebased
 from symbpgm.limits import limit, limits
 from symbpgm.models.potential import Potential
 from symbpgm.models.specimens import specimen

@@ -15,8 +15,8 @@ from symbpgm.inference.marginals import marginals
 from symbpgm.inference.query import Query
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.events import is_probability, query_of
-from symbpgm.language.graph_results import Drawable
 from symbpgm.language.nodes import Node, With
+from symbpgm.language.structure.results import Drawable
 from symbpgm.models.structure import graph_of
 
 _LONGEST_FRACTION, _LONGEST_FORMULA = 11, 48  # characters beside a bar

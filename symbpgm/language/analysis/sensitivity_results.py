@@ -12,7 +12,7 @@ from symbpgm.algebra.tables import columns, decimal_of, exact_text, number_text
 from symbpgm.algebra.values import Value
 from symbpgm.errors import listing, plural
 from symbpgm.inference.sensitivity import MOST_SPELLED_OUT, Change
-from symbpgm.language.message_results import SHORT, cell_json, cut
+from symbpgm.language.analysis.message_results import SHORT, cell_json, cut
 from symbpgm.language.results import Result
 from symbpgm.models.entry import Entry
 from symbpgm.models.potential import Potential

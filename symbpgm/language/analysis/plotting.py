@@ -16,10 +16,10 @@ from symbpgm.algebra.substitution import compose, substitute
 from symbpgm.algebra.values import ZERO, RationalFunction, Undefined, Value, generator_value, parameters_in
 from symbpgm.errors import Error, LimitError, listing, located
 from symbpgm.inference.posterior import require_known
+from symbpgm.language.analysis.varying import unknown_of, without
 from symbpgm.language.evaluator import Closure, Evaluator
 from symbpgm.language.nodes import Group, Name, Node, Relation, Span, With
 from symbpgm.language.unparse import unparse
-from symbpgm.language.varying import unknown_of, without
 from symbpgm.models.entry import entries_holding
 
 MOST_CURVES, MOST_MAPS = 20, 6

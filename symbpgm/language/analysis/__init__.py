@@ -1,0 +1,1 @@
+"""Entries as parameters, plots, and the results of messages, sensitivity and solving."""

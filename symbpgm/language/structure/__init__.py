@@ -1,0 +1,1 @@
+"""What the questions about graphs share: their arguments, their results and their pictures."""
