@@ -39,6 +39,18 @@ def test_arithmetic_agrees_with_sympy_and_is_cancelled(rng):
 
 @seeded
 @given(randoms)
+def test_forms_with_exponentials_and_long_sums_read_back(rng):
+    atoms = ["p", "q", "a", "1 - p", "1 - a - b", "exp(w)", "exp(-2w)", "exp(w/2 + n)", "3", "10^12"]
+
+    def text(depth):
+        return f"({text(depth - 1)}{rng.choice('++*')}{text(depth - 1)})" if depth else f"({rng.choice(atoms)})"
+
+    answer = MODEL.ask(f"{text(3)} * {text(1)} / {text(1)}^2")
+    assert MODEL.ask(answer.json()["value"]).outcome == answer.outcome
+
+
+@seeded
+@given(randoms)
 def test_a_proved_sign_holds_inside_the_ranges(rng):
     value = exact(random_polynomial(rng))
     proved = sign(value, {"p": Parameter("p"), "q": Parameter("q", Fraction(1), None)})
@@ -55,6 +67,12 @@ def test_a_proved_sign_holds_inside_the_ranges(rng):
         ("a*p/(a*p + b - b*p)", "a*p/(a*p + b*(1 - p))"),
         ("8/(7 + n)", "8/(n + 7)"),
         ("exp(w + b)/(exp(b)*exp(w) + 1)", "1/(1 + exp(-b - w))"),
+        ("exp(w)/(1 + 2exp(w) + exp(2w))", "exp(w)/(1 + exp(w))^2"),
+        ("2exp(3w) + 6exp(w) + 6exp(-w) + 2exp(-3w)", "2*(exp(w) + exp(-w))^3"),
+        ("exp(a + b)/(1 + exp(a) + exp(b) + exp(a + b))", "1/((1 + exp(-a))*(1 + exp(-b)))"),
+        ("(a + b)(p + q) + eps*n + eps*w", "(a + b)*(p + q) + eps*(n + w)"),
+        ("p*a*n + q*b*n + (1 - p - q)*eps*(1 - n)", "a*n*p + b*n*q + eps*(1 - n)*(1 - p - q)"),
+        ("(2^70 p + q)(2^71 p + q)", f"({2**70}*p + q)*({2**71}*p + q)"),
         ("log(6)/log(2)", "1 + log2(3) ≈ 2.585"),
     ],
 )

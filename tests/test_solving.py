@@ -90,6 +90,12 @@ def test_solve(model, question, expected):
     assert model.ask(question).value == expected
 
 
+def test_long_coefficients_are_factored():
+    long = "(10^30 p - 7q)(10^31 p - 3q)"
+    assert FREE.ask(f"solve({long} == 0, p)").value == FiniteSet(7 * q / 10**30, 3 * q / 10**31)
+    assert same(FREE.ask(f"factored({long})").value, FREE.ask(long).value)
+
+
 def test_roots_without_a_formula_are_in_order():
     found = FREE.ask("solve(w^3 - 3w + 1 > 0, w)").value
     assert [bool(found.contains(x)) for x in (-2, 0, 1, 2)] == [False, True, False, True]

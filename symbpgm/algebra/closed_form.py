@@ -11,6 +11,7 @@ from symbpgm.algebra.formula import (
     Power,
     Printer,
     Product,
+    Quotient,
     Sum,
     Symbol,
     power_of,
@@ -19,6 +20,7 @@ from symbpgm.algebra.formula import (
     sum_of,
 )
 from symbpgm.algebra.ring import Generator, Kind, Polynomial, Ring
+from symbpgm.algebra.splitting import by_cases, collected
 from symbpgm.algebra.transcendental import exponent_of
 from symbpgm.algebra.values import RationalFunction, Value, generator_value, quotient
 
@@ -56,43 +58,45 @@ def _integer(number: int) -> Formula:
 def _factored(value: Value) -> Formula:
     if isinstance(value, Fraction):
         return quotient_of(_integer(value.numerator), Integer(value.denominator))
-    constant, factors = signed_factors(value)
+    return _product(value.ring, *signed_factors(value))
+
+
+def _product(ring: Ring, constant: Fraction, factors: list[tuple[Polynomial, int]], halves: int = 0) -> Formula:
+    """Each factor is divided by `halves` halves of its highest exponential: 1 + exp(2w) by exp(w), or by exp(2w)."""
     above, below = [_integer(constant.numerator)], [_integer(constant.denominator)]
+    outside = [0] * len(ring.generators)
     for factor, times in factors:
-        (above if times > 0 else below).append(power_of(_shortest(value.ring, factor), abs(times)))
+        top = _exponential_degrees(ring, factor)
+        lone = len(factor) == 1 and any(top)
+        shift = top if lone else tuple(degree * halves // 2 for degree in top)
+        outside = [degree + times * s for degree, s in zip(outside, shift, strict=True)]
+        if not lone:
+            base = _expanded(ring, factor, shift) if any(shift) else _shortest(ring, factor)
+            (above if times > 0 else below).append(power_of(base, abs(times)))
+    if any(outside):
+        above.insert(1, _expanded(ring, ring.context.constant(1), tuple(-degree for degree in outside)))
     return quotient_of(product_of(above), product_of(below))
 
 
+def _exponential_degrees(ring: Ring, polynomial: Polynomial) -> tuple[int, ...]:
+    return tuple(int(d) * (g.kind is Kind.EXP) for g, d in zip(ring.generators, polynomial.degrees(), strict=True))
+
+
 def _shortest(ring: Ring, factor: Polynomial) -> Formula:
-    """An irreducible polynomial, expanded or as cases of p and 1 - p for one parameter p."""
+    """An irreducible polynomial: expanded, as cases of p and 1 - p, or with terms collected if that saves much."""
     expanded = _expanded(ring, factor)
-    if not 2 < len(factor) <= _TIDY or min(factor.coeffs()) > 0:
+    if not 2 < len(factor) <= _TIDY:
         return expanded
-    splits = [
-        (i, _cases(ring, factor, i))
-        for i, (generator, degree) in enumerate(zip(ring.generators, factor.degrees(), strict=True))
-        if generator.kind is Kind.PARAMETER and 0 < degree <= 6
+    if min(factor.coeffs()) < 0:
+        cases, most = by_cases(ring, factor), _length(expanded)
+    else:
+        cases, most = collected(factor) if len(factor) > 3 else [], _length(expanded) * 4 // 5 + 1
+    terms = [
+        _tidy_product([_factored(quotient(ring, case)), *(power_of(_expanded(ring, w), k) for w, k in weights)])
+        for case, weights in cases
+        if not case.is_zero()
     ]
-    if not splits:
-        return expanded
-    i, cases = min(splits, key=lambda split: sum(2 + (c < 0) for case in split[1] for c in case.coeffs()))
-    p = Symbol(ring.generators[i].name)
-    terms = []
-    for k, case in reversed(list(enumerate(cases))):
-        if not case.is_zero():
-            weights = [power_of(p, k), power_of(Sum((Integer(1), Negative(p))), len(cases) - 1 - k)]
-            terms.append(_tidy_product([_factored(quotient(ring, case)), *weights]))
-    return min(expanded, _positive_first(terms), key=_length)
-
-
-def _cases(ring: Ring, polynomial: Polynomial, i: int) -> list[Polynomial]:
-    """The c[k] for which the polynomial is the sum of c[k] p^k (1 - p)^(n - k), where p is generator i."""
-    p, degree = ring.context.gen(i), int(polynomial.degrees()[i])
-    cases = []
-    for k in range(degree + 1):
-        cases.append(polynomial.subs({i: 0}))
-        polynomial = (polynomial - cases[-1] * (1 - p) ** (degree - k)) / p
-    return cases
+    return split if terms and _length(split := _positive_first(terms)) < most else expanded
 
 
 def _tidy_product(factors: list[Formula]) -> Formula:
@@ -112,10 +116,10 @@ def _length(formula: Formula) -> int:
             return 3
         case Sum(parts) | Product(parts):
             return sum(map(_length, parts))
-        case Negative(operand):
-            return 1 + _length(operand)
-        case Power(base):
-            return 1 + _length(base)
+        case Negative(inner) | Power(inner) | Function(_, inner):
+            return 1 + _length(inner)
+        case Quotient(numerator, denominator):
+            return _length(numerator) + _length(denominator)
     return 2
 
 
@@ -152,11 +156,15 @@ def _exponential(exponents: list[Value]) -> Formula:
 
 
 def _with_exponentials(value: RationalFunction) -> Formula:
-    """Divides through by the exponential of a side that has one term, which makes a sigmoid look like one."""
+    """The shortest of its factored forms, and of the expanded one in which a sigmoid looks like one."""
     ring, side = value.ring, 1 if value.denominator.coeffs()[-1] > 0 or min(value.denominator.coeffs()) > 0 else -1
     single = next((part for part in (value.denominator, value.numerator) if len(part) == 1), ring.context.constant(1))
-    shift = tuple(int(d) * (g.kind is Kind.EXP) for g, d in zip(ring.generators, single.degrees(), strict=True))
-    return quotient_of(*(_expanded(ring, part * side, shift) for part in (value.numerator, value.denominator)))
+    shift = _exponential_degrees(ring, single)
+    expanded = quotient_of(*(_expanded(ring, part * side, shift) for part in (value.numerator, value.denominator)))
+    if max(len(value.numerator), len(value.denominator)) <= 2:
+        return expanded
+    constant, factors = signed_factors(value)
+    return min(expanded, *(_product(ring, constant, factors, halves) for halves in range(3)), key=_length)
 
 
 def _sum_of_logarithms(value: RationalFunction) -> Formula | None:

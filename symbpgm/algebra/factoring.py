@@ -2,21 +2,41 @@
 
 from fractions import Fraction
 
+from flint import fmpq_mpoly, fmpq_mpoly_ctx
+
 from symbpgm.algebra.ring import Kind, Polynomial, Ring
 from symbpgm.algebra.values import ONE, RationalFunction
 
 
+def factorised(polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]]]:
+    """The content and every irreducible factor, whatever that costs."""
+    # Over the integers, python-flint 0.9 overflows when it sorts factors whose coefficients pass 31 bits.
+    context = polynomial.context()
+    content, factors = fmpq_mpoly(polynomial, fmpq_mpoly_ctx.from_context(context)).factor()
+    return int(content.p), [(context.from_dict({m: c.p for m, c in f.terms()}), int(times)) for f, times in factors]
+
+
 def irreducible(polynomial: Polynomial, ring: Ring) -> tuple[int, list[tuple[Polynomial, int]]]:
-    """The content and the factors. Of a large polynomial, or one in exponentials, only a monomial is split off."""
+    """The content and the factors. Of a large polynomial only a monomial is split off, and 1 - exp(2w) stays whole."""
     degrees = polynomial.degrees()
     exponential = any(degree > 0 and g.kind is Kind.EXP for g, degree in zip(ring.generators, degrees, strict=True))
-    if not exponential and len(polynomial) <= 500 and max(degrees) <= 100:
-        content, factors = polynomial.factor()
-        return int(content), [(factor, int(multiplicity)) for factor, multiplicity in factors]
+    if not exponential and _is_small(polynomial):
+        return factorised(polynomial)
     monomial = polynomial.term_content() * (1 if polynomial.leading_coefficient() > 0 else -1)
     rest = polynomial / monomial
-    powers = [(ring.context.gen(i), int(degree)) for i, degree in enumerate(monomial.degrees()) if degree]
-    return int(monomial.leading_coefficient()), powers + ([] if rest.is_one() else [(rest, 1)])
+    factors = [(ring.context.gen(i), int(degree)) for i, degree in enumerate(monomial.degrees()) if degree]
+    deflated, strides = rest.deflation()
+    found = factorised(deflated)[1] if exponential and _is_small(deflated) else []
+    # A sum of positive terms shows that it is positive, which factors with a minus would hide.
+    if found and (min(rest.coeffs()) < 0 or all(min(factor.coeffs()) > 0 for factor, _ in found)):
+        factors += [(factor.inflate(strides), times) for factor, times in found]
+    elif not rest.is_one():
+        factors.append((rest, 1))
+    return int(monomial.leading_coefficient()), factors
+
+
+def _is_small(polynomial: Polynomial) -> bool:
+    return len(polynomial) <= 500 and max(polynomial.degrees()) <= 100
 
 
 def signed_factors(value: RationalFunction) -> tuple[Fraction, list[tuple[Polynomial, int]]]:

@@ -17,7 +17,7 @@ def _fmpq(value: Fraction) -> fmpq:
 
 
 def sign_at(coefficients: Sequence[int], point: Fraction) -> int:
-    """The polynomial has a degree above 1, so no fraction is a root."""
+    """At a point that is no root, as no fraction is of an irreducible polynomial of degree above 1."""
     return 1 if fmpz_poly(list(coefficients))(_fmpq(point)) > 0 else -1
 
 
@@ -41,6 +41,16 @@ def isolated(coefficients: Sequence[int], low: Fraction, high: Fraction) -> list
         elif changes:
             waiting += [((low + high) / 2, high), (low, (low + high) / 2)]
     return found
+
+
+def has_root(coefficients: Sequence[int], low: Fraction | None, high: Fraction | None) -> bool:
+    """Whether any polynomial, irreducible or not, has a root from one end to the other. An end of None is infinite."""
+    for factor, _ in fmpz_poly(list(coefficients)).factor()[1]:
+        own = [int(coefficient) for coefficient in factor.coeffs()]
+        ends = -bound(own) if low is None else low, bound(own) if high is None else high
+        if isolated(own, *ends) if len(own) > 2 else ends[0] <= Fraction(-own[0], own[1]) <= ends[1]:
+            return True
+    return False
 
 
 def narrowed(coefficients: Sequence[int], interval: Interval, bits: int) -> Interval:

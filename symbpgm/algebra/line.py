@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symbpgm.algebra.calculus import logarithms
+from symbpgm.algebra.factoring import factorised
 from symbpgm.algebra.names import quoted
 from symbpgm.algebra.parameters import Parameter
 from symbpgm.algebra.roots import Root, coefficients_in, high_roots, low_roots, ranks
@@ -56,14 +57,14 @@ def sign_factors(value: Value, name: str) -> Factors:
     for part, side in ((value.numerator, 1), (value.denominator, -1)):
         if (degree := max(part.deflation()[0].degrees())) > MOST_DEGREE:
             raise LimitError(f"this is of degree {degree}, past the limit of {MOST_DEGREE} for solving")
-        content, polynomials = part.factor()
-        found.append((Fraction(int(content)), side))
+        content, polynomials = factorised(part)
+        found.append((Fraction(content), side))
         for polynomial, times in polynomials:
             factor = quotient(value.ring, polynomial)
             if polynomial.total_degree() == 1 and logarithms(factor, name):
                 found += [(f, k * side * times) for f, k in sign_factors(exp(2 * factor) - 1, name)]
             else:
-                found.append((factor, side * int(times)))
+                found.append((factor, side * times))
     return found
 
 

@@ -7,12 +7,10 @@ import math
 import random
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any
-
-from flint import arb, fmpq, fmpz_poly
 
 from symbpgm.algebra.factoring import irreducible
 from symbpgm.algebra.intervals import approximate
+from symbpgm.algebra.isolation import has_root, sign_at
 from symbpgm.algebra.parameters import Parameter
 from symbpgm.algebra.ring import Generator, Kind, Polynomial, Ring
 from symbpgm.algebra.substitution import cleared, substitute
@@ -83,19 +81,11 @@ def _sign_of_factor(ring: Ring, factor: Polynomial, ranges: Ranges) -> int | Non
 
 
 def _sign_by_roots(factor: Polynomial, span: Parameter) -> int | None:
-    coefficients = {int(max(monomial)): coefficient for monomial, coefficient in factor.terms()}
-    univariate = fmpz_poly([coefficients.get(degree, 0) for degree in range(max(coefficients) + 1)])
-    roots: Any = univariate.complex_roots()
-    for root, _ in roots:
-        below = span.low is not None and root.real < arb(_fmpq(span.low))
-        above = span.high is not None and root.real > arb(_fmpq(span.high))
-        if root.imag.contains(0) and not below and not above:
-            return None
-    return 1 if univariate(_fmpq(span.inside(Fraction(1, 2)))) > 0 else -1
-
-
-def _fmpq(value: Fraction) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
+    by_degree = {int(max(monomial)): int(coefficient) for monomial, coefficient in factor.terms()}
+    coefficients = [by_degree.get(degree, 0) for degree in range(max(by_degree) + 1)]
+    if has_root(coefficients, span.low, span.high):
+        return None
+    return sign_at(coefficients, span.inside(Fraction(1, 2)))
 
 
 def _common_sign(polynomial: Polynomial) -> int | None:

@@ -8,7 +8,7 @@ from symbpgm.algebra import calculus
 from symbpgm.algebra.calculus import Infinity, derivative
 from symbpgm.algebra.closed_form import closed_form, expanded_form, value_text
 from symbpgm.algebra.factor import Factor, divide_cell
-from symbpgm.algebra.factoring import signed_factors
+from symbpgm.algebra.factoring import factorised, signed_factors
 from symbpgm.algebra.formula import Formula, power_of, product_of, quotient_of
 from symbpgm.algebra.names import quoted
 from symbpgm.algebra.parameters import Parameter
@@ -161,7 +161,7 @@ def _factored_form(value: Value) -> Formula:
         return closed_form(value)
     constant, sides = Fraction(1), list[list[Formula]]()
     for part, exponent in ((value.numerator, 1), (value.denominator, -1)):
-        content, factors = part.factor()
+        content, factors = factorised(part)
         constant *= Fraction(int(content)) ** exponent
         sides.append([])
         for polynomial, times in sorted(factors, key=lambda pair: len(pair[0])):
