@@ -106,7 +106,7 @@ class Arithmetic:
     def _product(self, node: Product) -> Operand:
         result = self.operand(node.operands[0])
         for sign, operand in zip(node.operators, node.operands[1:], strict=True):
-            if sign == "/" and self._hides_product(operand):
+            if sign == "/" and self._halves(operand):
                 raise Error(AMBIGUOUS, operand.at)
             right = self.operand(operand)
             quotient: Any = divide_cell if isinstance(right, Factor) else divide
@@ -115,16 +115,13 @@ class Arithmetic:
         return result
 
     def _power(self, node: Power) -> Any:
-        base, exponent = node.base, node.exponent
-        if self._hides_product(exponent):
-            raise Error("a product in an exponent is ambiguous; add brackets or a *", exponent.at)
-        if isinstance(base, Call) and self.is_product(base):  # p(1 - p)^2
-            return self._juxtaposed(base, Power(base.at, Group(base.at, base.items), exponent))
-        return self.cellwise(self.operand(base), self.operand(exponent), _power)
+        if halves := self._halves(node):
+            return self._product(Product(node.at, halves, ("",)))
+        return self.cellwise(self.operand(node.base), self.operand(node.exponent), _power)
 
     def _call(self, node: Call) -> Any:
         if self.is_product(node):
-            return self._juxtaposed(node, Group(node.at, node.items))
+            return self._product(Product(node.at, (Name(node.at, node.name), Group(node.at, node.items)), ("",)))
         if node.name not in ELEMENTARY:
             return self.call(node)
         if len(node.items) != 1 or node.given:
@@ -132,17 +129,22 @@ class Arithmetic:
         argument, function = self.operand(node.items[0]), ELEMENTARY[node.name]
         return argument.map(function) if isinstance(argument, Factor) else function(argument)
 
-    def _juxtaposed(self, call: Call, right: Node) -> Operand:
-        return self._product(Product(call.at, (Name(call.at, call.name), right), ("",)))
-
     def is_product(self, call: Call) -> bool:
         single = len(call.items) == 1 and not call.given and not call.square
         return single and not isinstance(unbracketed(call.items[0]), Relation) and self.multiplies(call.name)
 
-    def _hides_product(self, node: Node) -> bool:
-        while isinstance(node, Signed | Power):
-            node = node.operand if isinstance(node, Signed) else node.base
-        return isinstance(node, Call) and self.is_product(node)
+    def _halves(self, node: Node) -> tuple[Node, Node] | None:
+        """The two factors, where what parsed as a call is a product: p(1 - p)^2, or p^k (1 - p)."""
+        match node:
+            case Call(at, name, items) if self.is_product(node):
+                return Name(at, name), Group(at, items)
+            case Signed(at, sign, operand) if halves := self._halves(operand):
+                return Signed(at, sign, halves[0]), halves[1]
+            case Power(at, base, exponent) if halves := self._halves(base):
+                return halves[0], Power(at, halves[1], exponent)
+            case Power(at, base, exponent) if halves := self._halves(exponent):
+                return Power(at, base, halves[0]), halves[1]
+        return None
 
 
 def _power(base: Any, exponent: Any) -> object:

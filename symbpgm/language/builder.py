@@ -70,7 +70,10 @@ class Builder:
     def deterministic(self, parts: Parts) -> Statement:
         if len(parts[0]) > 1:
             raise Error(":= defines one variable at a time", parts[0][0].at)
-        return nodes.Deterministic(parts[0][0].at, parts[0][0], parts[1])
+        target = parts[0][0]
+        if isinstance(target, Call) and target.name in nodes.PROBABILITY and not target.square:
+            raise Error("a probability is given with =, and := defines a variable, as in S := A + B", target.at)
+        return nodes.Deterministic(target.at, target, _Content(parts[1]).single())
 
     def edges(self, parts: Parts) -> list[Statement]:
         """In `A -> B, C -> D` the comma ends one chain and starts another."""
@@ -91,10 +94,10 @@ class Builder:
         return nodes.Variables(parts[0].at, parts[1])
 
     def parameters(self, parts: Parts) -> Statement:
-        return nodes.Parameters(parts[0].at, tuple(parts[1:]))
+        return nodes.Parameters(parts[0].at, tuple(item for items in parts[1:] for item in items))
 
-    def parameter(self, parts: Parts) -> Node:
-        return nodes.ParameterItem(parts[0].at, parts[0], parts[1] is not None, parts[3])
+    def parameter(self, parts: Parts) -> list[Node]:
+        return [nodes.ParameterItem(body.at, body, parts[1] is not None, parts[3]) for body in expanded(parts[:1])]
 
     def loop(self, parts: Parts) -> list[Statement]:
         keyword, heads, body = parts

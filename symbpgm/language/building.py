@@ -14,7 +14,8 @@ from symbpgm.algebra.values import total
 from symbpgm.errors import Error, Source, located
 from symbpgm.language import nodes
 from symbpgm.language.analysis.varying import split_entries, with_entries
-from symbpgm.language.declarations import Constants, declared_parameters, declared_variables
+from symbpgm.language.constants import Constants
+from symbpgm.language.declarations import declared_parameters, declared_variables
 from symbpgm.language.domains import infer_from_lists, mentioned_states, mentions, spanned
 from symbpgm.language.edges import edge_pairs, with_arrows, with_lines
 from symbpgm.language.entries import is_uniform, is_written_out, normalized
@@ -119,8 +120,7 @@ class _Builder:
         for table in self.tables:
             for variable in table.scope:
                 self.places.setdefault(variable, table.at)
-        lets = {statement.name: statement.body for statement in statements if isinstance(statement, nodes.Let)}
-        self.formulas = Formulas(Constants(self.parameters, lets, names), self.states, self.events)
+        self.formulas = Formulas(Constants(self.parameters, statements, names), self.states, self.events)
         self.open: set[str] = set()  # variables that have only the states mentioned so far
         self.assumed: dict[str, States] = {}
 

@@ -1,20 +1,17 @@
 """The statements `var` and `param`, and the names that entries may use."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
 from symbpgm.algebra.factor import States, checked_states
-from symbpgm.algebra.names import quoted, spelled_out
+from symbpgm.algebra.names import quoted
 from symbpgm.algebra.parameters import Parameter
-from symbpgm.algebra.values import RationalFunction, Value, symbol
-from symbpgm.errors import Error, located, suggestion
-from symbpgm.language.evaluator import Closure
-from symbpgm.language.indices import constant, members, variable_name
+from symbpgm.errors import Error, located
+from symbpgm.language.indices import constant, members, named_state, variable_name
 from symbpgm.language.nodes import (
-    PROBABILITY,
-    Call,
     Group,
+    Index,
     List,
     Name,
     Node,
@@ -22,10 +19,7 @@ from symbpgm.language.nodes import (
     Parameters,
     Relation,
     Variables,
-    equation,
 )
-from symbpgm.language.quantities import Context
-from symbpgm.language.unparse import state_text
 from symbpgm.models.states import BINARY
 
 
@@ -37,11 +31,17 @@ def declared_variables(statement: Variables, read: dict[Node, States]) -> Iterat
         waiting.append(name)
         if states and states not in read:
             with located(at=item.at):
-                read[states] = checked_states(variable_name(name), map(state_text, members(states)))
+                read[states] = checked_states(variable_name(name), _state_texts(members(states)))
         if states or item is statement.items[-1]:
             own = read[states] if states else BINARY
             yield from ((Name(node.at, variable_name(node)), own) for node in waiting)
             waiting = []
+
+
+def _state_texts(items: list[Node]) -> list[str]:
+    """Among words an index is a word too, as t is in `var R[t] in {t, f}`."""
+    words = [item.word if isinstance(item, Index) else item.name for item in items if isinstance(item, Index | Name)]
+    return words if len(words) == len(items) else [str(named_state(item)) for item in items]
 
 
 def declared_parameters(statement: Parameters) -> Iterator[tuple[int, Parameter]]:
@@ -88,40 +88,3 @@ def _parameter(item: ParameterItem) -> Parameter:
     if not all(map(parameter.allows, choices)):
         raise Error(f"a value for {quoted(name)} is outside the range {parameter.range}")
     return replace(parameter, choices=choices, default=constant(item.default) if item.default else None)
-
-
-class Constants(Context):
-    """The parameters and the named values that a table's entries may hold."""
-
-    def __init__(
-        self, parameters: Mapping[str, Parameter], lets: Mapping[str, Node], names: Mapping[str, Closure]
-    ) -> None:
-        self.ranges, self.lets, self.names = parameters, lets, names
-        self.spellings = {spelled_out(name): name for name in parameters}
-        self.values: dict[str, Value | None] = {}
-
-    def multiplies(self, name: str) -> bool:
-        return spelled_out(name) in self.spellings or name in self.lets or name in self.names
-
-    def name(self, node: Name) -> Value:
-        name = node.name
-        if parameter := self.spellings.get(spelled_out(name)):
-            return symbol(parameter)
-        if name in self.lets:
-            if name not in self.values:
-                self.values[name] = None
-                self.values[name] = self.value(self.lets[name])
-            if (value := self.values[name]) is None:
-                raise Error(f"{quoted(name)} is defined by itself")
-            return value
-        if name in self.names and isinstance(outcome := self.names[name].evaluate()[0], Fraction | RationalFunction):
-            return outcome
-        near = suggestion(name, self.ranges) or ", or if it is a variable, give its table" * name[:1].isupper()
-        raise Error(f"{quoted(name)} is not a number or a declared parameter; add `param {quoted(name)}`{near}")
-
-    def call(self, node: Call) -> Value:
-        if node.name in PROBABILITY and (node.name != "p" or node.given or any(map(equation, node.items))):
-            raise Error("an entry cannot hold a probability, only numbers and parameters; to ask, write ==")
-        if len(node.items) == 1 and len(node.name) <= 2 and not node.square:
-            self.name(Name(node.at, node.name))  # most likely q(1 - q), with q undeclared
-        return super().call(node)  # type: ignore[no-any-return]

@@ -4,14 +4,16 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from symbpgm.algebra.decimals import as_number
 from symbpgm.algebra.factor import States
 from symbpgm.algebra.names import quoted
 from symbpgm.errors import Error, listing
 from symbpgm.language.entries import Leaf, is_written_out, label_state, leaves, listed, normalized, shape_of
+from symbpgm.language.indices import IndexState
 from symbpgm.language.nodes import Deterministic, List
 from symbpgm.language.tables import Part, Table
 from symbpgm.limits import require_within
-from symbpgm.models.states import BINARY, EVENT, implied_states
+from symbpgm.models.states import BINARY, EVENT, implied_states, is_pair
 
 Mentions = dict[str, list[str | bool]]
 
@@ -43,7 +45,12 @@ def spanned(tables: Sequence[Table]) -> set[str]:
 
 def mentioned_states(mentioned: Sequence[str | bool]) -> States:
     texts = [state for state in mentioned if isinstance(state, str)]
-    return implied_states(list(dict.fromkeys(texts))) if texts else EVENT
+    indexed = {(state.word, str(state)) for state in texts if isinstance(state, IndexState)}
+    if len(indexed) == 1:  # an index that does not run through the states is a word, where the others are words
+        words = [state.word if isinstance(state, IndexState) else state for state in texts]
+        if is_pair(implied_states(words)) or (len(set(words)) > 1 and all(as_number(w) is None for w in words)):
+            texts = words
+    return implied_states(list(dict.fromkeys(map(str, texts)))) if texts else EVENT
 
 
 def infer_from_lists(

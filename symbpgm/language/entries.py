@@ -4,15 +4,16 @@ import itertools
 import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from symbpgm.algebra.factor import States, find_state, require_size, state_index
 from symbpgm.algebra.names import assignment_text, quoted
 from symbpgm.algebra.values import ONE, Value, total
 from symbpgm.errors import Error, listing, located, plural
+from symbpgm.language.indices import IndexState, named_state
 from symbpgm.language.nodes import Call, Group, List, Name, Node, Nodes, Number, Rows, Set, equation, unbracketed
 from symbpgm.language.shorthand import literal, truth_index
-from symbpgm.language.unparse import state_text
 
 Axes = Mapping[str, States]
 Entries = list[Value | None]  # last variable fastest; None where nothing is given
@@ -78,13 +79,17 @@ def _labelled(labels: Nodes, variables: Sequence[str]) -> dict[str, Node]:
 
 def label_state(variable: str, label: Node) -> str | bool:
     """The state that a label mentions, or the truth that it stands for."""
+    if type(label) is Name:
+        return label.name
     said = literal(label)
-    return said.true if said and not said.bare and said.name.lower() == variable.lower() else state_text(label)
+    return said.true if said and not said.bare and said.name.lower() == variable.lower() else named_state(label)
 
 
 def position(variable: str, states: States, state: str | bool) -> int:
     if isinstance(state, bool):
         return truth_index(variable, states, state)
+    if isinstance(state, IndexState) and state.word in states:
+        return states.index(state.word)
     if state.lower() == variable.lower() and find_state(states, state) is None:
         return truth_index(variable, states, True)
     return state_index(variable, states, state)
@@ -157,13 +162,15 @@ def _miscount(leaf: Leaf, shape: list[int], sizes: list[int]) -> str:
     given = " × ".join(map(str, shape)) or "1"
     if not leaf.rest:
         return f"one number is needed here, not {given}"
-    needed = " × ".join(map(str, sizes))
+    needed = " × ".join(map(str, sizes)) + (" entry" if sizes == [1] else " entries")
     mend = "" if shape else f"; for one number a row, name a state, as in P({quoted(leaf.rest[-1])}=… | …)"
-    return f"this needs {needed} entries, for the states of {listing(map(quoted, leaf.rest))}, and has {given}{mend}"
+    return f"this needs {needed}, for the states of {listing(map(quoted, leaf.rest))}, and has {given}{mend}"
 
 
 def scaled(row: Sequence[Value], at: int) -> list[Value]:
     mass = total(row)
+    if any(isinstance(entry, Fraction) and entry < 0 for entry in row):
+        raise Error("one of these weights is negative", at)
     if mass == 0:
         raise Error("these entries sum to zero, so they cannot be normalised", at)
     return [entry / mass for entry in row]

@@ -114,7 +114,8 @@ class Evaluator(Context):
             raise Error(f"{quoted(name)} is a variable; ask for its probability, as in P({quoted(name)})")
         if name in ("true", "false"):
             return Truth(name == "true")
-        near = suggestion(name, [*self.base.parameters, *self.names, *self.base.plain, *self.base.states])
+        known = [*self.base.parameters, *self.names, *self.base.plain, *self.base.states]
+        near = self.misspelling(name) or suggestion(name, known)
         raise Error(f"no parameter or other name {quoted(name)}{near or '; declare a parameter with `param`'}")
 
     def call(self, node: Call) -> Outcome:

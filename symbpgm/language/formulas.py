@@ -13,11 +13,11 @@ from symbpgm.algebra.names import quoted
 from symbpgm.algebra.tensor import Cells, aligned, array_of
 from symbpgm.algebra.values import ONE, ZERO, Value
 from symbpgm.errors import Error, listing, located, plural
-from symbpgm.language.declarations import Constants
+from symbpgm.language.constants import Constants, refuse_probability
 from symbpgm.language.entries import listed, position, shape_of, whole_table
 from symbpgm.language.functions import options
 from symbpgm.language.indices import members
-from symbpgm.language.nodes import Call, Name, Node, walk
+from symbpgm.language.nodes import Call, Index, Name, Node, walk
 from symbpgm.language.quantities import Quantities, require_defined
 from symbpgm.language.shorthand import true_index
 from symbpgm.language.tables import Part, mentioned
@@ -45,20 +45,15 @@ class Formulas:
 
     def _evaluated(self, node: Node, quantities: Quantities) -> Factor:
         for name in mentioned(node, self.states):
-            if (
-                name not in quantities.states
-                and not self.constants.knows(name)
-                and not self._is_state(name, quantities)
-            ):
-                raise Error(
-                    f"a table's formula can hold only the variables that range in it, and not {quoted(name)}", node.at
-                )
+            is_state = any(name in states for states in quantities.states.values())
+            if not (name in quantities.states or is_state or self.constants.knows(name)):
+                for part in walk(node):
+                    if isinstance(part, Call) and not quantities.is_product(part):
+                        refuse_probability(part)
+                message = f"a table's formula can hold only the variables that range in it, and not {quoted(name)}"
+                raise Error(message, node.at)
         require_defined(result := quantities.operand(node), node.at)
         return result if isinstance(result, Factor) else constant(result)
-
-    @staticmethod
-    def _is_state(name: str, quantities: Quantities) -> bool:
-        return any(name in states for states in quantities.states.values())
 
     def cells(self, node: Node, variables: list[str]) -> Cells:
         """A formula's value in every state of the variables."""
@@ -91,7 +86,10 @@ class Formulas:
     def rule_text(self, part: Part) -> str | None:
         """The statement, unless it needs a named value and so could not stand alone."""
         names = {node.name for node in walk(part.statement) if isinstance(node, Name | Call)}
+        words = {node.word for node in walk(part.statement) if isinstance(node, Index)}
         alone = names.isdisjoint(self.constants.lets) and names.isdisjoint(self.constants.names)
+        if words and any(not words.isdisjoint(self.states[variable]) for variable in part.slots):
+            return None  # the text would show an index's value where a state is meant
         return unparse(part.statement) if alone else None
 
     def function(self, part: Part) -> tuple[Factor, Circuit]:

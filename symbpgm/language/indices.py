@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
@@ -14,6 +15,7 @@ from symbpgm.language.arithmetic import Arithmetic
 from symbpgm.language.nodes import (
     Call,
     Definition,
+    Index,
     Let,
     Loop,
     Name,
@@ -25,10 +27,28 @@ from symbpgm.language.nodes import (
     Statement,
     walk,
 )
-from symbpgm.language.unparse import unparse
+from symbpgm.language.unparse import state_text, unparse
 from symbpgm.limits import limit, require_within
 
 Indices = Mapping[str, Node]
+
+
+class IndexState(str):
+    """A state given by an index. If the variable has a state called `word`, as t is one, then that is meant."""
+
+    word: str
+
+
+def named_state(node: Node) -> str:
+    """The state that a node names. Arithmetic on an index is done, as in `X=i+1`."""
+    if type(node) is Name or type(node) is Number:
+        return state_text(node)
+    if isinstance(node, Index):
+        state = IndexState(node.text)
+        state.word = node.word
+        return state
+    kinds = set(map(type, walk(node)))
+    return plain(constant(node)) if Index in kinds and Name not in kinds else state_text(node)
 
 
 def constant(node: Node) -> Fraction:
@@ -121,11 +141,12 @@ def _substituted(part: Any, indices: Indices) -> Any:
     """A node or one of its fields, with values in the place of loop indices. What holds none is not copied."""
     kind = type(part)
     if kind is Name:
-        return indices.get(part.name, part)
+        value = indices.get(part.name, part)
+        return Index(part.at, value.text, value.value, part.name) if isinstance(value, Number) else value
     if kind is tuple:
         new = [_substituted(each, indices) for each in part]
         return part if all(map(lambda a, b: a is b, new, part)) else expanded(new)
-    if kind is Number or not isinstance(part, Node):
+    if kind is Number or kind is Index or not isinstance(part, Node):
         return part
     old = [getattr(part, name) for name in part.__match_args__]
     new = [_substituted(each, indices) for each in old]
@@ -140,8 +161,15 @@ def _substituted(part: Any, indices: Indices) -> Any:
 def unrolled(statements: Iterable[Statement]) -> list[Statement]:
     """The statements that loops stand for. After `let n = 5`, n serves in spans and subscripts as an index does."""
     statements = list(statements)
-    _count(statements, {}, 0, looped=False)
-    return list(_unroll(statements, {}))
+    lets = [statement for statement in statements if isinstance(statement, Let)]
+    times = Counter(let.name for let in lets)
+    numbers = {let.name: let.body for let in lets if times[let.name] == 1 and _is_whole(let.body)}
+    _count(statements, numbers, 0, looped=False)
+    return list(_unroll(statements, numbers))
+
+
+def _is_whole(node: Node) -> bool:
+    return isinstance(node, Number) and node.text.isdigit()
 
 
 def _count(statements: Iterable[Statement], indices: Indices, count: int, looped: bool = True) -> int:
@@ -203,5 +231,5 @@ def _with_indices(statements: Iterable[Statement], indices: Indices) -> Iterator
         yield statement, known
         if isinstance(statement, Let):
             known.pop(statement.name, None)
-            if isinstance(statement.body, Number) and statement.body.text.isdigit():
+            if _is_whole(statement.body):
                 known[statement.name] = statement.body

@@ -31,8 +31,17 @@ _IN_EDGES = frozenset({"NAME", "ARROW", ",", "[", "]", "{", "}"})
 _AFTER_KEYWORD = re.compile(rf"{SPACE}+(?!(?:and|or|if|in|with)\b|_\|)[\w\"'“„‘.+-](?<![+-](?=[-> ]))")
 _AFTER_COMMAND = re.compile(rf"{SPACE}*(?:$|[\n;#])|{SPACE}+(?:[({{/~¬!\\]|--\w)")
 _BINDING = re.compile(rf"\s*(?:{NAME}(?:\[[^\]]*\])?|{STRING})\s*=(?!=)")
+_BEFORE_STATE = frozenset({"RELATION", "{", ",", "_END"})
+_LONE_SIGN = re.compile(r"[-+−] *[|,:)}]")  # a test's result, as in P(T=+ | D)
 _OPENER = re.compile(r"(?:\s|#[^\n]*)*+[\[{]")
 _RAW = re.compile(r'"(?:[^"\\\n]|\\.)*"|\\[^\n]|#[^\n]*|[][(){};\n]')
+_MENDS = {
+    "%": "a comment starts with #",
+    "≈": "`==` asks, and `check QUESTION = ANSWER` judges a rounded answer",
+    "?": "a question is written alone, as in P(A=1 | B=0)",
+    "$": "write the formula without LaTeX, as in P(A=1 | B=0)",
+    "\\": "write the formula without LaTeX, as in P(A=1 | B=0)",
+}
 
 
 class Token(NamedTuple):
@@ -95,6 +104,8 @@ class _Lexer:
         ):
             self.position = arrow.end()
             self._emit("ARROW", ARROWS[arrow[0]], at)
+        elif self.last in _BEFORE_STATE and not level.outermost and _LONE_SIGN.match(self.text, at):
+            self._emit("NAME", Name(at, SIGNS[word][1]), at)
         elif word in SIGNS:
             self._sign(*SIGNS[word], at)
         elif kind == "name":
@@ -231,5 +242,5 @@ def _stray(character: str) -> str:
     if character == "\0":
         return "this is not UTF-8 text; save it again with the encoding UTF-8"
     shown = character if character.isprintable() else f"U+{ord(character):04X}"
-    mends = {"%": "a comment starts with #", "≈": "`==` asks, and `check QUESTION = ANSWER` judges a rounded answer"}
-    return f"{shown} has no meaning here; {mends.get(character, 'a name or state that holds it goes in double quotes')}"
+    mend = _MENDS.get(character, "a name or state that holds it goes in double quotes")
+    return f"{shown} has no meaning here; {mend}"

@@ -24,6 +24,13 @@ class Number(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Index(Number):
+    """The value that stands where a loop's index, or the name of a whole number, was written."""
+
+    word: str
+
+
+@dataclass(frozen=True, slots=True)
 class Name(Node):
     name: str
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from symbpgm.algebra.names import RESERVED
 from symbpgm.errors import Error, Source, located
 from symbpgm.language.indices import unrolled
 from symbpgm.language.lexer import Token, tokens
@@ -51,12 +52,20 @@ def _unexpected(before: Token | None, word: Token) -> str:
     after = f" after {before.value}" if before and isinstance(before.value, str) and before.value.strip() else ""
     if word.value == "\n":
         return f"the line ends too soon; something is missing{after}"
-    if word.type == "|":
+    if word.type == "..":
+        return "these dots are out of place; a run of numbers is written as in 1..6"
+    if word.type == ":" and not after:
+        return "this : is out of place; a table follows an =, and a loop's statements go in { }"
+    if word.type == "|" and not (before and before.type in ("SIGN", "RELATION")):
         return "this | is out of place; P(…) takes one, with commas between the conditions, and a union is `or`"
     if word.type == "DEFINES":
         return "this = is out of place; `==` asks, and states are declared as in `var X in {a, b}`"
     if word.type in ("[", "{") and not after:
         return f"an =, a comma or `in` is missing before this {shown}"
+    if after and shown in RESERVED:
+        return f"a name or a number is missing{after}; as a name, {shown} goes in double quotes"
+    if shown in ("with", "and"):
+        return f"{shown} is out of place here; several values follow one `with`, as in `with p = 1/2, q = 1`"
     if after and word.type not in ("NAME", "NUMBER", "PLAIN"):
         return f"a name or a number is missing{after}; a name or state with signs in it goes in double quotes"
     return f"{shown} is out of place here" + ("; as a name it goes in double quotes" if shown.isalpha() else "")

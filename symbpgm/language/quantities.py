@@ -12,17 +12,21 @@ from symbpgm.algebra.names import quoted, quoted_state
 from symbpgm.algebra.signs import Ranges, sign
 from symbpgm.algebra.values import UNDEFINED, Value, parameters_in
 from symbpgm.errors import Error, listing, suggestion
-from symbpgm.language.arithmetic import Arithmetic, Operand
+from symbpgm.language import functions
+from symbpgm.language.arithmetic import ELEMENTARY, Arithmetic, Operand
 from symbpgm.language.indices import members
 from symbpgm.language.nodes import (
     Call,
     Choice,
     Group,
+    Index,
+    List,
     Logic,
     Name,
     Node,
     Not,
     Number,
+    Product,
     Relation,
     Signed,
     Span,
@@ -39,6 +43,7 @@ ORDER: Mapping[str, Callable[[int, int], bool]] = {
     ">=": operator.ge,
 }
 _UNCHOSEN = object()
+_BUILT_IN = frozenset({"P", "Pr", "E", "any", "all", "abs", "sum", "max", "min", *ELEMENTARY})
 
 
 class Context(Arithmetic):
@@ -48,6 +53,13 @@ class Context(Arithmetic):
 
     def knows(self, name: str) -> bool:
         return self.multiplies(name)
+
+    def misspelling(self, name: str) -> str:
+        """The mend for an unknown name that is the base of exp, or parameters run together."""
+        if name == "e":
+            return "; a power of e is written exp(…)"
+        is_product = len(name) > 1 and all(map(self.multiplies, name))
+        return f"; a product is written {'*'.join(name)}" * is_product
 
 
 class Quantities(Arithmetic):
@@ -68,7 +80,10 @@ class Quantities(Arithmetic):
         self.outer, self.states, self.circuit, self.events, self.formula = outer, states, circuit, events, formula
 
     def multiplies(self, name: str) -> bool:
-        return (self.formula and name in self.states and name not in ("P", "E")) or self.outer.multiplies(name)
+        """X(X - 1) is a product, unless the variable has a function's name."""
+        if name not in self.states or self.outer.multiplies(name):
+            return self.outer.multiplies(name)
+        return name not in _BUILT_IN and (self.formula or name not in functions.every())
 
     def combine(self, a: Factor, b: Factor, operation: Callable[[Any, Any], object]) -> Factor:
         return self.circuit.combine(a, b, operation)
@@ -102,6 +117,7 @@ class Quantities(Arithmetic):
     def other(self, node: Node) -> Any:
         match node:
             case Relation(_, operands, operators):
+                self._require_commas(node)
                 return self._fold(_and, list(map(self._relation, operands, operators, operands[1:])))
             case Logic(_, operands, operators):
                 return self._fold(_and if operators[0] == "and" else _or, list(map(self.truth, operands)))
@@ -115,6 +131,15 @@ class Quantities(Arithmetic):
                 first = self.cellwise(self.truth(condition), self.branch(chosen), _chosen)
                 return self.cellwise(first, self.branch(otherwise), lambda a, b: b if a is _UNCHOSEN else a)
         return super().other(node)
+
+    def _require_commas(self, node: Relation) -> None:
+        """`A=0 B=1` and `A=1 B` would be read as products."""
+        for side in node.operands[1:]:
+            match side:
+                case Product(_, (first, Name(at, name)), ("",)) if name in self.states:
+                    chained = side is not node.operands[-1] and node.operators[:2] == ("=", "=")
+                    if chained or (type(first) is Number and first.value in (0, 1)):
+                        raise Error(f"a comma is missing before {quoted(name)}; to multiply, write *", at)
 
     def branch(self, node: Node) -> Any:
         """As `evaluate`, where a name that is nothing else is a state."""
@@ -182,20 +207,34 @@ class Quantities(Arithmetic):
         return self.cellwise(holds, True, _unless_undefined(operator.ne)) if relation in ("!=", "not in") else holds
 
     def _equal(self, left: Node, right: Node) -> Any:
-        for one, other in ((left, right), (right, left)):
-            if (variable := self.variable(one)) and (index := self._state(variable, other)) is not None:
-                return self._each(variable, lambda i, _: i == index)
         first, second = self.variable(left), self.variable(right)
-        if first and second and all(find_state(self.states[first], state) is None for state in self.states[second]):
-            raise Error(
-                f"{quoted(first)} and {quoted(second)} have no state in common, so they are never equal", left.at
-            )
-        sides = [self.evaluate(left), self.evaluate(right)] if first and second else map(self.operand, (left, right))
-        return self.cellwise(*sides, _unless_undefined(lambda a, b: a == b or self._same(a, b)))  # type: ignore[call-arg]
+        variable, other = (first, right) if first else (second, left)
+        if not self.variable(other):
+            other = unbracketed(other)
+        if variable and (index := self._state(variable, other)) is not None:
+            return self._each(variable, lambda i, _: i == index)
+        if first and second:
+            return self._agree(first, second)
+        return self.cellwise(self.operand(left), self.operand(right), _unless_undefined(self._same))
+
+    def _agree(self, first: str, second: str) -> Any:
+        """Whether two variables are in the same state."""
+        texts = {state: i for i, state in enumerate(self.states[second])}
+        numbers = {number: i for state, i in texts.items() if (number := as_number(state)) is not None}
+        places = {state: texts.get(state, numbers.get(as_number(state), -1)) for state in self.states[first]}  # type: ignore[arg-type]
+        if max(places.values()) < 0:
+            raise Error(f"{quoted(first)} and {quoted(second)} have no state in common, so they are never equal")
+        sides = (
+            self._each(first, lambda _, state: Fraction(places[state])),
+            self._each(second, lambda i, _: Fraction(i)),
+        )
+        return self.cellwise(*sides, operator.eq)
 
     def _state(self, variable: str, node: Node) -> int | None:
         """The state that a node names. A plain word or number must be one, unless it is another known name."""
         plain = isinstance(node.operand if isinstance(node, Signed) else node, Number)
+        if isinstance(node, Index) and node.word in self.states[variable]:
+            return self.states[variable].index(node.word)
         if isinstance(node, Name):
             plain = node.name not in self.states and not self.outer.knows(node.name)
         try:
@@ -206,6 +245,10 @@ class Quantities(Arithmetic):
 
     def _member(self, left: Node, right: Node) -> Any:
         options = members(right)
+        if isinstance(right, List | Group) and len(options) == 2 and not any(isinstance(o, Name) for o in options):
+            low, high = map(unparse, options)
+            mend = f"write {{{low}, {high}}} for the two values, or {low} <= … <= {high}"
+            raise Error(f"this could be a set or an interval; {mend}", right.at)
         if (variable := self.variable(left)) and not isinstance(right, Span):
             indices = {self._state(variable, option) for option in options}
             if None not in indices:
@@ -216,8 +259,8 @@ class Quantities(Arithmetic):
         wanted = set(values)
         return self.cellwise(subject, 0, _unless_undefined(lambda x, _: x in wanted))
 
-    def _same(self, a: Value | str, b: Value | str) -> bool:
-        return not isinstance(a, str) and not isinstance(b, str) and self._sign(a - b) == 0
+    def _same(self, a: Value, b: Value) -> bool:
+        return a == b or self._sign(a - b) == 0
 
     def _sign(self, difference: Value) -> int:
         if names := parameters_in(difference):

@@ -35,15 +35,15 @@ def meant(name: str, variables: Collection[str]) -> str | None:
     """The variable with this name, or else the one that it spells in lower case."""
     if name in variables or not name[:1].islower():
         return name if name in variables else None
-    for spelling in (capitalized(name), name.upper()):
-        if spelling in variables:
-            return spelling
-    return None
+    return _only(name, [spelling for spelling in sorted({capitalized(name), name.upper()}) if spelling in variables])
 
 
 def meant_in_any_case(name: str, variables: Iterable[str]) -> str | None:
     """As `meant`, for names such as WetGrass. It looks at every variable."""
-    found = [variable for variable in variables if variable.lower() == name]
+    return _only(name, [variable for variable in variables if variable.lower() == name])
+
+
+def _only(name: str, found: list[str]) -> str | None:
     if len(found) > 1:
         raise Error(f"{quoted(name)} could stand for {listing(map(quoted, found), 'or')}; write the name in full")
     return found[0] if found else None

@@ -8,10 +8,10 @@ from symbpgm.algebra.names import quoted
 from symbpgm.errors import Error, listing
 from symbpgm.language.entries import is_uniform, is_written_out, leaves, listed, normalized
 from symbpgm.language.events import conjuncts
-from symbpgm.language.indices import variable_name
-from symbpgm.language.nodes import Call, Definition, Deterministic, Name, Node, equation, walk
+from symbpgm.language.indices import named_state, variable_name
+from symbpgm.language.nodes import Call, Choice, Definition, Deterministic, Logic, Name, Node, Not, equation, walk
 from symbpgm.language.shorthand import capitalized, literal, meant
-from symbpgm.language.unparse import state_text, unparse
+from symbpgm.language.unparse import unparse
 from symbpgm.models.potential import probability_text
 from symbpgm.models.states import EVENT
 
@@ -62,9 +62,22 @@ class Table:
 
 
 def mentioned(node: Node, variables: Collection[str]) -> list[str]:
-    """The variables whose names stand in a formula."""
-    names = (part.name for part in walk(node) if isinstance(part, Name))
-    return list(dict.fromkeys(name for name in names if name in variables))
+    """The variables that a formula names, in full or by shorthand."""
+    names: list[str | None] = []
+    for part in walk(node):
+        if isinstance(part, Name):
+            names.append(part.name)
+        names += [meant(said.name, variables) for said in map(literal, _conditions(part)) if said]
+    return list(dict.fromkeys(name for name in names if name and name in variables))
+
+
+def _conditions(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Logic(_, operands):
+            return operands
+        case Not(_, condition) | Choice(_, _, condition):
+            return (condition,)
+    return ()
 
 
 def gather(
@@ -81,6 +94,7 @@ def gather(
         if _makes_event(part, fixed):
             events.add(part.heads[0])
             part.slots[part.heads[0]] = True
+    events |= _negated(parts) - fixed.keys()
     owned = {head for part in parts for head in part.heads}
     tables: dict[object, Table] = {}
     for part in parts:
@@ -103,8 +117,10 @@ def _variables(statements: list[Definition | Deterministic], known: Collection[s
         for item in conjuncts(call.items + call.given):
             said = literal(item)
             if said is None:
-                variables.add(variable_name(sides[0]) if (sides := equation(item)) else _refuse(item))
-            elif not said.name[:1].islower() or (said.bare and (statement.plain or (written and item in call.items))):
+                variables.add(_compared(item))
+                continue
+            ranges = said.bare and (statement.plain or (written and item in call.items))
+            if ranges or not said.name[:1].islower():
                 variables.add(said.name)
             else:
                 doubtful.append((said.name, said.bare or not unparse(item).startswith(("+", "-"))))
@@ -114,12 +130,14 @@ def _variables(statements: list[Definition | Deterministic], known: Collection[s
     return variables
 
 
-def _refuse(item: Node) -> str:
+def _compared(item: Node) -> str:
+    """The variable in `X=x`."""
+    if sides := equation(item):
+        return variable_name(sides[0])
     if isinstance(item, Call) and item.square:
         return variable_name(item)
-    raise Error(
-        f"a table is defined by variables and single states, as in P(A=1 | B); not {unparse(item):.60}", item.at
-    )
+    message = f"a table is defined by variables and single states, as in P(A=1 | B); not {unparse(item):.60}"
+    raise Error(message, item.at)
 
 
 def _part(statement: Definition | Deterministic, variables: Collection[str]) -> Part:
@@ -138,7 +156,7 @@ def _part(statement: Definition | Deterministic, variables: Collection[str]) -> 
             state = None if said.bare and variable == said.name else said.true
         else:
             left, right = equation(item) or (item, item)
-            variable, state = variable_name(left), state_text(right)
+            variable, state = variable_name(left), named_state(right)
         if variable in slots:
             raise Error(f"{quoted(variable)} stands twice in this table", item.at)
         slots[variable_name(Name(item.at, variable))] = state
@@ -156,23 +174,27 @@ def _makes_event(part: Part, fixed: Mapping[str, States]) -> bool:
     """Whether a bare name is given one number, or one number for each row."""
     if len(part.heads) != 1 or part.slots[head := part.heads[0]] is not None:
         return False
-    value = part.statement.value
-    if (
-        isinstance(part.statement, Deterministic)
-        or value is None
-        or part.rule
-        or is_uniform(value)
-        or normalized(value)
-    ):
-        return False
     if head in fixed and sorted(map(str.lower, fixed[head])) != list(EVENT):
+        return False
+    value = part.statement.value
+    if value is None or normalized(value):
         return False
     if _is_formula(part):
         return not mentioned(value, [head])
+    if isinstance(part.statement, Deterministic) or part.rule:
+        return False
     leaf = next(leaves(value, part.free))
-    return (
-        list(leaf.rest) == [head] and listed(leaf.value) is None and not leaf.normalized and not is_uniform(leaf.value)
-    )
+    is_row = listed(leaf.value) is not None or leaf.normalized or is_uniform(leaf.value)
+    return list(leaf.rest) == [head] and not is_row
+
+
+def _negated(parts: list[Part]) -> set[str]:
+    """The events whose tables give `not A`, and name none of their states."""
+    targets = [part.statement.target for part in parts if part.heads and isinstance(part.statement, Definition)]
+    items = (item for target in targets for item in conjuncts(target.items))
+    negated = {item.operand.name for item in items if isinstance(item, Not) and isinstance(item.operand, Name)}
+    heads = [(head, part.slots[head]) for part in parts for head in part.heads if head in negated]
+    return {head for head, _ in heads} - {head for head, state in heads if isinstance(state, str)}
 
 
 def _settle_bare_parents(part: Part, events: set[str], is_new: Callable[[str], bool]) -> None:

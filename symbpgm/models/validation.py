@@ -36,10 +36,11 @@ def require_nonnegative(potential: Potential, ranges: Ranges, context: str = "")
         for factor in part.given:
             if factor.tensor.ring is None and min(factor.tensor.cells.flat) >= 0:
                 continue
-            for states, value in factor.entries():
+            for i, (states, value) in enumerate(factor.entries()):
                 if sign(value, ranges) == -1:  # type: ignore[arg-type]
                     entry = part.entry_label(states) if factor.variables == part.scope else f"an entry of {part.label}"
-                    raise Error(f"{context}{entry} is negative: {_number(value)}")  # type: ignore[arg-type]
+                    cause = ", since the rest of its row comes to more than 1" * (i in part.implied)
+                    raise Error(f"{context}{entry} is negative: {_number(value)}{cause}")  # type: ignore[arg-type]
 
 
 def _require_rows_sum_to_one(potential: Potential) -> None:
