@@ -20,8 +20,8 @@ from oracle import (
 )
 
 import symbpgm
-from symbpgm.algebra import tensor
-from symbpgm.inference import pairing, weights
+from symbpgm.algebra import kernels, tensor
+from symbpgm.inference import execute, pairing, weights
 
 with_and_without_parameters = pytest.mark.parametrize("parameters", [(), ("p", "q")])
 
@@ -102,6 +102,8 @@ def test_the_heavy_path_gives_the_same(parameters, rng):
         for module, name, value in [
             (weights, "_LIGHT", 0),
             (tensor, "HEAVY", 0),
+            (execute, "HEAVY", 0),
+            (kernels, "_COPY", rng.choice([0, -(10**4)])),
             (tensor, "_TINY", 0),
             (pairing, "_ROTATION", 500),
         ]:

@@ -33,7 +33,10 @@ def test_kernels_agree_at_the_edges_of_machine_words(zeros, rng):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(kernels, "_PIECE", 40)
         assert kernels.matrix_products(left, right).tolist() == expected
-    assert kernels.sparse_products(left, right, left.astype(bool), right.astype(bool)).tolist() == expected
+    assert (
+        kernels.sparse_products(left, right, left.astype(bool), right.astype(bool), rng.random() < 0.5).tolist()
+        == expected
+    )
     assert kernels.integer_products(left, right).tolist() == expected
 
 

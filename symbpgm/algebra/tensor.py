@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from symbpgm.algebra.ring import Polynomial, Ring
 
 Cells = NDArray[Any]  # dtype object: Python's integers, polynomials or values
 Array = tuple[tuple[str, ...], Cells]  # a name for each axis, and the cells
+Possible = Mapping[str, Sequence[int]]  # the positions of the states that are left, for variables that lost some
 Reducer = Callable[[Cells, tuple[int, ...]], Any]  # removes axes; where there is none, they are summed
 _UNKNOWN = np.zeros(0, bool)
 _TINY = 256  # products, below which the number of NumPy calls is all that counts
@@ -31,7 +33,7 @@ def boxed(cells: object) -> Cells:
 class Tensor:
     """A table of integers or polynomials over one denominator. Eliminations run on these."""
 
-    __slots__ = ("_bits", "_nonzero", "cells", "denominator", "ring", "scope")
+    __slots__ = ("_bits", "_nonzero", "_support", "cells", "denominator", "ring", "scope")
 
     def __init__(
         self, scope: tuple[str, ...], cells: Cells, denominator: Polynomial | int = 1, ring: Ring | None = None
@@ -42,6 +44,7 @@ class Tensor:
         self.ring = ring
         self._bits = -1
         self._nonzero: Cells | None = _UNKNOWN
+        self._support: dict[str, list[int]] | None = None
 
     @property
     def bits(self) -> int:
@@ -61,19 +64,30 @@ class Tensor:
             self._nonzero = None if mask.all() else mask
         return self._nonzero
 
-    def restricted(self, possible: Mapping[str, Cells], keep: Collection[str]) -> Tensor:
-        """With only the states at these positions. A variable with one left goes, unless it is to be kept."""
+    def support(self, possible: Possible) -> dict[str, list[int]]:
+        """Of the possible states, those that are in some cell that is not zero, for each variable that loses some."""
+        untouched = possible.keys().isdisjoint(self.scope)
+        if untouched and self._support is not None:
+            return self._support
+        mask, found = self.nonzero, {}
+        if mask is not None:
+            mask, axes = mask if untouched else _taken((self.scope, mask), possible), tuple(range(mask.ndim))
+            for axis, variable in enumerate(self.scope):
+                held = np.logical_or.reduce(mask, axes[:axis] + axes[axis + 1 :]).tolist()
+                if len(held) > 1 and not all(held):
+                    states = possible.get(variable, range(len(held)))
+                    found[variable] = list(itertools.compress(states, held)) or [states[0]]
+        if untouched:
+            self._support = found
+        return found
+
+    def restricted(self, possible: Possible, keep: Collection[str]) -> Tensor:
+        """With only the possible states. A variable with one left goes, unless it is to be kept."""
         if possible.keys().isdisjoint(self.scope):
             return self
-        scope, cells = sliced(
-            (self.scope, self.cells),
-            {v: possible[v][0] for v in self.scope if len(possible.get(v, ())) == 1 and v not in keep},
-        )
-        for _, axis in sorted(
-            (len(possible[v]) * 1000 // cells.shape[i], i) for i, v in enumerate(scope) if v in possible
-        ):
-            cells = cells.take(possible[scope[axis]], axis)
-        return self._part((scope, cells))
+        settled = {v: possible[v][0] for v in self.scope if len(possible.get(v, ())) == 1 and v not in keep}
+        array = sliced((self.scope, self.cells), settled)
+        return self._part((array[0], _taken(array, possible)))
 
     def absorb(self, findings: Mapping[str, int]) -> Tensor:
         """The slice in which variables have the states with these indices."""
@@ -108,6 +122,14 @@ def sliced(array: Array, findings: Mapping[str, int]) -> Array:
 _ALL = slice(None)
 
 
+def _taken(array: Array, possible: Possible) -> Cells:
+    scope, cells = array
+    shares = [(len(possible[v]) * 1000 // cells.shape[axis], axis) for axis, v in enumerate(scope) if v in possible]
+    for _, axis in sorted(shares):  # the axis that shrinks most goes first
+        cells = cells.take(possible[scope[axis]], axis)
+    return cells
+
+
 def aligned(array: Array, scope: Sequence[str]) -> Cells:
     """The cells with one axis for each variable of a wider scope, ready to broadcast."""
     own, cells = array
@@ -120,7 +142,7 @@ def contract(
     gone: Sequence[str] = (),
     reducer: Reducer | None = None,
     *,
-    cells: int = _TINY,
+    cells: int = HEAVY,
     integers: bool = False,
 ) -> Array:
     """Multiply tables, and remove the variables `gone`, which each occur in at least one of them.
@@ -128,16 +150,11 @@ def contract(
     It is faster if it is told the `cells` of the whole product, and whether all are `integers`.
     The latter lets the result hold FLINT's integers beside Python's.
     """
-    if integers and reducer is None and cells * len(arrays) < _TINY and len(arrays) < 8:
-        axes: dict[str, int] = {}
-        operands: list[Any] = []
-        for scope, table in arrays:
-            operands += table, [axes.setdefault(variable, len(axes)) for variable in scope]
-        if len(axes) < 26:
-            for variable in gone:
-                del axes[variable]
-            product = np.einsum(*operands, list(axes.values()))
-            return tuple(axes), product if axes else boxed(product)
+    if reducer is None and cells <= HEAVY:
+        if len(gone) == 1 and (found := _times_vectors(arrays, gone)):
+            return found
+        if integers and cells * len(arrays) < _TINY and len(arrays) < 8 and (found := _in_one_call(arrays, gone)):
+            return found
     result, *others = sorted(arrays, key=_size) if len(arrays) > 2 else arrays
     last = others.pop() if others and reducer is None else None
     for other in others:
@@ -145,6 +162,38 @@ def contract(
     if last is not None:
         return _multiply_and_sum(result, last, gone, integers)
     return _reduce(result, gone, reducer)
+
+
+def _times_vectors(arrays: Sequence[Array], gone: Sequence[str]) -> Array | None:
+    """The commonest step: one table, and others over just the variable that goes."""
+    table, vector, (variable,) = None, None, (gone := tuple(gone))
+    for array in arrays:
+        if array[0] == gone:
+            vector = array[1] if vector is None else vector * array[1]
+        elif table is None and variable in array[0]:
+            table = array
+        else:
+            return None
+    if table is None or vector is None:
+        return None
+    scope, cells = table
+    if scope[-1] == variable:
+        return scope[:-1], cells.dot(vector)
+    axis = scope.index(variable)
+    return (*scope[:axis], scope[-1], *scope[axis + 1 : -1]), cells.swapaxes(axis, -1).dot(vector)
+
+
+def _in_one_call(arrays: Sequence[Array], gone: Sequence[str]) -> Array | None:
+    axes: dict[str, int] = {}
+    operands: list[Any] = []
+    for scope, cells in arrays:
+        operands += cells, [axes.setdefault(variable, len(axes)) for variable in scope]
+    if len(axes) > 26:
+        return None
+    for variable in gone:
+        del axes[variable]
+    product = np.einsum(*operands, list(axes.values()))
+    return tuple(axes), product if axes else boxed(product)
 
 
 def _size(array: Array) -> int:

@@ -12,6 +12,8 @@ from symbpgm.inference.plan import Plan
 
 _STEP = 8000  # nanoseconds for a product, however small
 _ROTATION = 40_000  # nanoseconds of predicted cost that pay for trying one rotation
+_CONVERTING = 60  # nanoseconds a cell, for the share that are not yet FLINT's integers
+_SLACK = 100  # percent that a rotation may raise its cost by at first; it falls to nothing
 _MOST_ROTATIONS = 150_000
 
 
@@ -63,7 +65,9 @@ class _Tree:
         least = plain_cost(products, *bits)
         if products > 1000:
             cells = sizes[first] + sizes[second] + sizes[result]
-            least = min(least, matrix_cost(products, cells, sizes[first & second & result], *bits))
+            least = min(
+                least, matrix_cost(products, cells, sizes[first & second & result], *bits) + cells * _CONVERTING
+            )
             for node in (a, b):
                 if node in self.filled:
                     least = min(
@@ -96,7 +100,7 @@ class _Tree:
         while tried < (effort := min(least // _ROTATION, _MOST_ROTATIONS)):
             costly = {node for node, cost in self.costs.items() if cost * 100 > total and cost > 3 * _STEP}
             nodes = [node for node, pair in self.children.items() if node in costly or not costly.isdisjoint(pair)]
-            slack = HEAT * max(4 * effort - 5 * tried, 0) // (4 * effort)
+            slack = _SLACK * max(4 * effort - 5 * tried, 0) // (4 * effort)
             for node in nodes * 2:
                 draw = rng.getrandbits(10)
                 total += self.rotate(node, draw, slack * (draw >> 2) ** 2 >> 16)
@@ -104,9 +108,6 @@ class _Tree:
                 least, best = total, (dict(self.children), list(self.kept))
             tried += 2 * len(nodes) + len(self.costs) // 30 + 1
         self.children, self.kept = best
-
-
-HEAT = 100
 
 
 def paired(plan: Plan, tensors: Sequence[Tensor], results: Sequence[int]) -> tuple[Plan, list[int]]:

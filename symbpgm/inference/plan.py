@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symbpgm.graphs.greedy import (
-    Heuristic,
     Scope,
     eliminate,
     greedy_order,
@@ -17,6 +16,7 @@ from symbpgm.graphs.greedy import (
 )
 
 _WORTH_ANOTHER_TRY = 1500  # cells for each variable, above which a slower heuristic can pay for itself
+_SMALL_CORE = 60  # states in all, up to which the quicker heuristic does as well
 _EASY = 64  # cells
 
 
@@ -93,9 +93,7 @@ def plan_elimination(
     return best
 
 
-def plan_sum(
-    scopes: Sequence[Scope], sizes: Mapping[str, int], keep: Collection[str], heuristic: Heuristic = weighted_min_fill
-) -> tuple[Plan, list[int]]:
+def plan_sum(scopes: Sequence[Scope], sizes: Mapping[str, int], keep: Collection[str]) -> tuple[Plan, list[int]]:
     """Sum out all but the kept variables, quickly. Also gives the results: each part without variables, then the rest.
 
     Most variables need no search: those whose sum adds no edge, or only joins two variables in a small table.
@@ -144,7 +142,8 @@ def plan_sum(
                     waiting.append(other)
     if len(left := [variable for variable in hard if holders[variable]]) > 1:
         core = [tables[i] for i in {i for variable in left for i in holders[variable]}]
-        left = greedy_order(interaction_graph(core), sizes, left, heuristic)
+        small = sum([sizes[variable] for variable in left]) <= _SMALL_CORE
+        left = greedy_order(interaction_graph(core), sizes, left, min_weight if small else weighted_min_fill)
     for variable in left:
         if holders[variable]:
             sum_out(variable, False)

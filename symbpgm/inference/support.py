@@ -1,40 +1,32 @@
 """What the numbers let an elimination leave out: states that zeros rule out, and factors that sum to a constant."""
 
-import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from symbpgm.algebra.tensor import Cells, Tensor, boxed, contract
+from symbpgm.algebra.tensor import Tensor, boxed, contract
 
 
-def possible_states(tensors: Sequence[Tensor]) -> dict[str, Cells]:
+def possible_states(tensors: Sequence[Tensor]) -> dict[str, list[int]]:
     """The positions of the states that are left, for each variable that loses some (arc consistency).
 
     Where a variable would lose all, the product is zero everywhere, and one state is left to show it.
     """
-    masks = {i: tensor.nonzero for i, tensor in enumerate(tensors) if tensor.scope and tensor.nonzero is not None}
+    waiting = dict.fromkeys(sorted([t for t in tensors if t.nonzero is not None], key=lambda t: -t.cells.size))
     holders = defaultdict(list)
-    for i in masks:
-        for variable in tensors[i].scope:
-            holders[variable].append(i)
-    left: dict[str, Cells] = {}
-    waiting = dict.fromkeys(masks)
-    while waiting:
-        del waiting[i := next(iter(waiting))]
-        scope = tensors[i].scope
-        for axis, variable in enumerate(scope):
-            mask = masks[i]
-            rows = mask.reshape(-1, math.prod(mask.shape[axis:])).any(axis=0) if axis else mask
-            supported = rows.reshape(mask.shape[axis], -1).any(axis=1).nonzero()[0]
-            if len(supported) < mask.shape[axis] and mask.shape[axis] > 1:
-                supported = supported if len(supported) else np.zeros(1, int)
-                left[variable] = left[variable][supported] if variable in left else supported
-                for other in holders[variable]:
-                    masks[other] = masks[other].take(supported, tensors[other].scope.index(variable))
-                    if other != i:
-                        waiting[other] = None
+    for tensor in waiting:
+        for variable in tensor.scope:
+            holders[variable].append(tensor)
+    left: dict[str, list[int]] = {}
+    again: dict[Tensor, None] = {}
+    while waiting:  # in rounds, small tables first, so that a large one has shrunk before it is looked at
+        tensor, _ = waiting.popitem()
+        for variable, states in tensor.support(left).items():
+            left[variable] = states
+            again.update([(other, None) for other in holders[variable] if other is not tensor and other not in waiting])
+        if not waiting:
+            waiting, again = again, {}
     return left
 
 

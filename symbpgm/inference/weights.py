@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symbpgm.algebra.factor import require_size
-from symbpgm.algebra.tensor import Cells, Tensor
+from symbpgm.algebra.tensor import Possible, Tensor
 from symbpgm.inference.execute import run
 from symbpgm.inference.pairing import paired
 from symbpgm.inference.plan import Plan, plan_sum
@@ -15,7 +15,9 @@ from symbpgm.inference.query import Event
 from symbpgm.inference.support import possible_states, without_barren
 from symbpgm.models.network import Network
 
-_LIGHT = 400  # cells for each table, below which nothing pays for a second look at the plan
+_MOST_PAIRED = 5000  # variables; the search's bit masks grow with them
+_LARGE = 80  # cells in the average table, above which zeros are looked at before anything is planned
+_LIGHT = 600  # cells for each table, below which nothing pays for a second look at the plan
 
 
 class Weights(NamedTuple):
@@ -33,24 +35,34 @@ def weights(network: Network, event: Event, keep: Sequence[str] = ()) -> Weights
         only = {variable: 0 for variable, size in sizes.items() if size == 1 and variable not in keep}
         sizes = sizes_of(tensors := [tensor.absorb(only) for tensor in tensors])
     require_size([sizes[variable] for variable in keep])
-    plan, results = plan_sum([tensor.scope for tensor in tensors], sizes, keep)
-    possible: dict[str, Cells] = {}
-    if _is_heavy(plan, tensors):
-        tensors = without_barren(tensors, keep) if network.plain else tensors
-        if (possible := possible_states(tensors)) or network.plain:
-            tensors = [tensor.restricted(possible, keep) for tensor in tensors]
-            plan, results = plan_sum([tensor.scope for tensor in tensors], sizes_of(tensors), keep)
-        if _is_heavy(plan, tensors) and len(plan.sizes) < 5000 and all(tensor.ring is None for tensor in tensors):
-            plan, results = paired(plan, tensors, results)
+    tensors, possible, (plan, results) = _planned(tensors, sizes, keep, bool(network.plain))
     *apart, table = run(plan, tensors, wanted=results)
     return Weights(_widened(table, possible, sizes), apart)
 
 
-def _is_heavy(plan: Plan, tensors: Sequence[Tensor]) -> bool:
-    return plan.cells > _LIGHT * len(tensors)
+def _planned(
+    tensors: list[Tensor], sizes: Mapping[str, int], keep: Sequence[str], plain: bool
+) -> tuple[list[Tensor], Possible, tuple[Plan, list[int]]]:
+    """The tables to run on, the states that are left in them, and the plan with its results."""
+    first = None
+    if sum([tensor.cells.size for tensor in tensors]) <= _LARGE * len(tensors):
+        first = plan_sum([tensor.scope for tensor in tensors], sizes, keep)
+        if first[0].cells <= _LIGHT * len(tensors):
+            return tensors, {}, first
+    if plain:
+        tensors, first = without_barren(tensors, keep), None
+    possible = possible_states(tensors)
+    if first and len(possible) * 20 <= len(sizes):  # too few to plan again for
+        possible, (plan, results) = {}, first
+    else:
+        tensors = [tensor.restricted(possible, keep) for tensor in tensors]
+        plan, results = plan_sum([tensor.scope for tensor in tensors], sizes_of(tensors), keep)
+    if plan.cells > _LIGHT * len(tensors) and len(sizes) < _MOST_PAIRED and all(t.ring is None for t in tensors):
+        plan, results = paired(plan, tensors, results)
+    return tensors, possible, (plan, results)
 
 
-def _widened(table: Tensor, possible: Mapping[str, Cells], sizes: Mapping[str, int]) -> Tensor:
+def _widened(table: Tensor, possible: Possible, sizes: Mapping[str, int]) -> Tensor:
     """With zeros for the states that were dropped."""
     if possible.keys().isdisjoint(table.scope):
         return table
