@@ -2,13 +2,14 @@
 
 import itertools
 import json
+from fractions import Fraction
 
 import pytest
 from click.testing import CliRunner
 
 import symbpgm
 from symbpgm.errors import Source
-from symbpgm.grading.command import run_check
+from symbpgm.grading.command import read_check
 from symbpgm.language.parser import parse
 from symbpgm.shell.commands.check import command
 
@@ -34,11 +35,12 @@ CASES = [  # the model, the question, and answers that are correct, close, wrong
     (
         GAUGE,
         "blanket(B)",
-        ["{G, F}", "f and g", "\\{F, G\\}", "blanket(B) = FG"],
+        ["{G, F}", "f and g", "\\{F, G\\}", "blanket(B) = FG", "<F, G>"],
         [],
         ["G", "∅", "none"],
         ["{F, Q}", "1"],
     ),
+    (GAUGE, "free_parameters()", ["6 parameters"], [], ["7"], []),
     (GAUGE, "separator(B, F)", ["{}", "none"], [], ["G"], []),
     (GAUGE, "separator(B, G)", ["none"], [], ["{}", "F"], []),
     (symbpgm.parse("A -> B -> C -> D"), "separator(A, D)", ["B", "C"], [], ["B, C"], []),
@@ -54,7 +56,7 @@ CASES = [  # the model, the question, and answers that are correct, close, wrong
     (
         GAUGE,
         "mpe(G=0)",
-        ["F=1, B=1", "(1, 1)", "+b, +f", "B=1, F=1, G=0"],
+        ["F=1, B=1", "(1, 1)", "+b, +f", "B=1, F=1, G=0", "B=1 F=1", "b=1 f=1 g=0", "+b +f", "B=1 and F=1"],
         [],
         ["B=1, F=0", "b, ¬f"],
         ["B=1", "B=1, F=1, G=1"],
@@ -133,6 +135,8 @@ def test_a_tie_past_those_listed_is_correct():
         ("P(G=1 | B=1, F=1)", "0.2", ["0.8", "4/5", "consistent"]),
         ("entropy(F)", "0.325", ["469", "log"]),
         ("P(F | G=0)", "[0.257, 0.5]", ["35", "74", " is "]),
+        ("P(F | G=0)", "[0.081, 0.234]", ["consistent"]),
+        ("P(G | F)", "[0.26, 0.74, 0.81, 0.19]", ["consistent"]),
         ("blanket(B)", "F", ["G"]),
         ("mpe(G=0)", "0, 0", ["1"]),
         ("B ⊥ F | G", "true", ["false", "35"]),
@@ -143,6 +147,12 @@ def test_a_student_sees_nothing_of_the_truth(question, answer, secrets):
     seen = verdict.for_student()
     assert seen.status == verdict.status and seen.message.startswith("read as") and str(seen) != str(verdict)
     assert not [secret for secret in secrets if secret in f"{seen} {seen.json()} {seen.comparison}"]
+
+
+def test_a_variants_parameters_are_not_offered_as_names():
+    key = TEST.key("P(T=1)")
+    assert "no name but p" in key.check("q").message
+    assert "only a number" in key.at({"p": Fraction(1, 2)}).check("q").message
 
 
 def test_questions_that_cannot_be_checked():
@@ -167,13 +177,14 @@ def test_questions_that_cannot_be_checked():
 )
 def test_the_command_in_a_file(line, status):
     source = Source(f"\n{line}")
-    assert run_check(parse(source)[0], source, TEST.network, {}).verdict.status == status
+    key, answer = read_check(parse(source)[0], source, TEST.network, {})
+    assert key.check(answer).status == status
 
 
 @pytest.mark.parametrize(("line", "place"), [("check P(D=1)", "column 1"), ("check P(Q=1) = 1", "column 9")])
 def test_a_bad_command_is_placed(line, place):
     with pytest.raises(symbpgm.Error, match=place):
-        run_check(parse(source := Source(line))[0], source, TEST.network, {})
+        read_check(parse(source := Source(line))[0], source, TEST.network, {})[0].check("1")
 
 
 def test_the_command_line():

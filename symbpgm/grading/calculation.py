@@ -26,8 +26,9 @@ _CANCELLING, _FACTORING = 100, 20_000  # for each term that a factor could have
 class Calculation(Arithmetic):
     """It knows numbers, the `parameters` and the elementary functions, and nothing of any model."""
 
-    def __init__(self, parameters: Collection[str], euler: bool) -> None:
+    def __init__(self, parameters: Collection[str], euler: bool, unlisted: Collection[str] = ()) -> None:
         self.parameters, self.euler = parameters, euler
+        self.unlisted = unlisted  # a variant's parameters, which a student knows only as numbers
         self.symbols = [*parameters, *"e" * euler]
         self.work = 0
         self.took_root = False  # so the result is a close approximation
@@ -40,13 +41,13 @@ class Calculation(Arithmetic):
             return symbol(node.name)
         if node.name == "e" and self.euler:
             return exp(ONE)
-        known = listing(map(quoted, self.parameters), "or")
+        known = listing((quoted(name) for name in self.parameters if name not in self.unlisted), "or")
         mend = f"use numbers, and no name but {known}" if known else "write only a number or arithmetic"
         raise Error(f"{quoted(node.name):.40} is not a known name; {mend}")
 
     def call(self, node: Call) -> Value:
         if node.name in PROBABILITY:
-            raise Error(f"{unparse(node):.60} can stand only first, as the question itself; put its value in its place")
+            raise Error(f"{unparse(node):.60} is not worked out; write its value, after at most the question and =")
         return self.name(Name(node.at, node.name)) if not self.multiplies(node.name) else self.other(node)
 
     def other(self, node: Node) -> Value:

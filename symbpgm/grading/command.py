@@ -2,31 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
 
 from symbpgm.errors import Error, Source, located
 from symbpgm.grading.key import Key
 from symbpgm.grading.precision import DEFAULT, STATED, Precision
-from symbpgm.grading.verdict import Verdict
 from symbpgm.language.evaluator import Closure
 from symbpgm.language.nodes import Command
 from symbpgm.language.parser import parse_question
-from symbpgm.language.unparse import unparse
 from symbpgm.models.network import Network
 
 _STATED = re.compile(rf"(?:(?<=[)\]])\s|\s(?=to |exactly))\s*+({STATED})\s*+$")
 _MARKS = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[][(){}]|[<>!:=]=|[=≈,|⊥⫫]|(?<!\w)with(?!\w)')
-
-
-class Checked(NamedTuple):
-    question: str
-    verdict: Verdict
-
-    def json(self) -> dict[str, Any]:
-        return {"question": self.question, "kind": "verdict", **self.verdict.json()}
-
-    def __str__(self) -> str:
-        return f"check {self.question}: {self.verdict}"
 
 
 def key_for(
@@ -39,16 +25,12 @@ def key_for(
     return Key(Closure(parse_question(source, start, end), source, network, names), precision)
 
 
-def checked(key: Key, answer: str) -> Checked:
-    return Checked(unparse(key.asked.node), key.check(answer))
-
-
-def run_check(command: Command, source: Source, network: Network, names: Mapping[str, Closure]) -> Checked:
+def read_check(command: Command, source: Source, network: Network, names: Mapping[str, Closure]) -> tuple[Key, str]:
+    """The question's key, and the answer as it was typed."""
     split = _split(command.text)
     if split is None:
         raise Error("check needs a question, = and an answer, as in check P(F=0 | G=0) = 0.257", command.at, source)
-    key = key_for(source, command.start, command.start + split, network, names)
-    return checked(key, command.text[split + 1 :])
+    return key_for(source, command.start, command.start + split, network, names), command.text[split + 1 :]
 
 
 def _split(text: str) -> int | None:

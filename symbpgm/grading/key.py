@@ -14,8 +14,10 @@ from symbpgm.errors import Error, located
 from symbpgm.grading.forms import Mistakes, Point, cells_of
 from symbpgm.grading.judges import judge_for
 from symbpgm.grading.judges.base import Judge
+from symbpgm.grading.judges.numbers import NumberJudge
 from symbpgm.grading.mistakes import Mistake
 from symbpgm.grading.notation import plain_text
+from symbpgm.grading.numerals import Numeral, plain_numeral
 from symbpgm.grading.precision import DEFAULT, Precision
 from symbpgm.grading.reading import answer_limits, unreadable
 from symbpgm.grading.search import Search, percent
@@ -30,6 +32,7 @@ class Key:
     def __init__(self, asked: Closure, precision: Precision = DEFAULT, values: Point = NOTHING) -> None:
         self.asked, self.precision, self.values = asked, precision, values
         self.point: Point = NOTHING  # the values that the search's closed forms still lack
+        self.readings: dict[tuple[str, bool], list[Numeral]] = {}  # of typed formulas, which all variants share
 
     @cached_property
     def search(self) -> Search:
@@ -49,6 +52,7 @@ class Key:
     def at(self, values: Point) -> Key:
         """The key of a variant. It raises ImpossibleEvidence where the values make the evidence impossible."""
         key = Key(self.asked, self.precision, {**self.values, **values})
+        key.readings = self.readings
         if (search := self._closed) and isinstance(general := search.truth, Value | Factor):
             with suppress(Error):
                 if cells := search.forms.values(values, 1 if isinstance(general, Value) else len(general)):
@@ -97,6 +101,8 @@ class Key:
     def check(self, answer: str) -> Verdict:
         """The verdict on any text. Only a fault of the question is an error."""
         judge = self._judge
+        if isinstance(judge, NumberJudge) and (plain := plain_numeral(answer)):  # most of a class's answers
+            return judge.verdict([plain])
         try:
             with answer_limits(), located():
                 text = plain_text(answer)

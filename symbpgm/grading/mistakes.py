@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
@@ -78,3 +79,12 @@ class Mistake(NamedTuple):
     @property
     def gives_away(self) -> bool:
         return self.kind.gives_away
+
+    def reveals(self, truth: object) -> bool:
+        """A table gives the truth away too if it only needs normalising, or putting in another order."""
+        from symbpgm.algebra.factor import Factor
+
+        if not (isinstance(truth, Factor) and isinstance(self.value, Factor)):
+            return self.kind.gives_away
+        reordered = Counter(self.value.cells.flat) == Counter(truth.cells.flat)
+        return self.kind.gives_away or self.kind is Kind.JOINT or reordered

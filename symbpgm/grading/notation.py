@@ -37,11 +37,23 @@ _WITH_COMMA = re.compile(r"(?<![\w.,])([0-9]*+),([0-9]++)(?![.,][0-9]|\s*+:)")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 _SCALED = re.compile(r"\s*+(?:%|[eE][+-]?[0-9]|[*×·x]\s*+10)")
 _RECURRING = re.compile(r"(?<![\w.])([0-9]*+)\.(?:((?:[0-9](?!\u0305))*+)((?:[0-9]\u0305)++)|\(([0-9]++)\))")
+_AMBIGUOUS = [
+    (re.compile(pattern), mend)
+    for pattern, mend in (
+        (r"(?<![\w.])[0-9][0-9.]*+ \.?[0-9][0-9.]*+", "write a number without spaces, and an operator between two"),
+        (r"^[0-9]\.[0-9]++ ?[*×·⋅] ?10-[0-9]++$", "write a power of ten as in 10^-1"),  # a pasted superscript is lost
+        (
+            r"^[0-9.]++(?:% \([0-9./]++\)| \([0-9.]++%\))$",
+            "write = between two forms of one answer, or * for a product",
+        ),
+    )
+]
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"(?<![\w.])0·(?=[0-9])", "0."),  # the raised decimal point
         (r"(?<=[0-9])(\.{3})? ?(?:%|per ?cent\b)", r"%\1"),
+        (r"^([0-9]++/[0-9]++)%$", r"(\1)/100"),
         (r"(?<![^\W\d])log_?(?:(2|10)|(₂))(?![0-9.])(?=\s*+[\w(.])", lambda found: f"log{found[1] or 2}"),
         (r"(?<![^\W\d])(ln|log|log2|log10|exp|sqrt) ++(-?[0-9.]++|[^\W\d]\w*+(?!\())", r"\1(\2)"),
         (r"(?<![^\W\d])ln([0-9][0-9.]*+)", r"ln(\1)"),
@@ -50,7 +62,7 @@ _REWRITES = [
 
 
 def plain_text(text: str) -> str:
-    """Without LaTeX, unusual digits and spaces, and a final full stop."""
+    """Without LaTeX, unusual digits and spaces, and a final full stop or comma."""
     if len(text) > MOST_CHARACTERS:
         raise LimitError(f"this has {len(text):,} characters, past the limit of {MOST_CHARACTERS:,}")
     if len(text) > MOST_WORDS and len(_WORD.findall(text)) > MOST_WORDS:
@@ -63,6 +75,7 @@ def plain_text(text: str) -> str:
     text = re.sub(r"\s+", lambda space: "\n" if "\n" in space[0] else " ", text).strip()
     if text.endswith(".") and (not text.endswith("..") or text.endswith("....")):
         text = text[:-1].rstrip()
+    text = text.removesuffix(",").rstrip()
     return text[found.end() :] if (found := _PREAMBLE.match(text)) else text
 
 
@@ -94,6 +107,13 @@ def with_decimal_points(text: str) -> str:
     if any(text[: each.start()].endswith("/") and text.startswith("/", each.end()) for each in commas):
         raise Error("a comma between two fractions is ambiguous; give one answer, with a point in any decimal")
     return _WITH_COMMA.sub(lambda each: f"{each[1]}.{each[2]}" if each[1] or not each.start() else each[0], text)
+
+
+def require_one_reading(number: str) -> None:
+    """For what arithmetic could read, but not as the student is likely to have meant it."""
+    for pattern, mend in _AMBIGUOUS:
+        if found := pattern.search(number):
+            raise Error(f"{found[0]:.60} is ambiguous; {mend}")
 
 
 def with_usual_numbers(text: str) -> str:

@@ -72,9 +72,9 @@ def parse_items(text: str, symbols: Collection[str] = ()) -> Node:
         node = parse_answer(f"{{{text}}}", symbols)
     except LimitError:
         raise
-    except Error:
-        tokens(text)  # a bracket that does not match is told of without the added ones
-        raise
+    except Error as error:
+        tokens(text)  # errors must not speak of the added brackets
+        raise Error(error.message.replace(" after {", " at the start") if error.at == 1 else error.message) from None
     return node.items[0] if isinstance(node, Set) and len(node.items) == 1 else node
 
 

@@ -36,6 +36,7 @@ class Diagnosis:
 
     kind: Kind
     message: str
+    secret: bool = False  # the truth follows from it and the student's own answer
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -61,7 +62,7 @@ class Verdict:
 
     def for_student(self) -> Verdict:
         """Beside a diagnosis that gives the truth away, any other names a method with the same effect, so all go."""
-        secret = any(diagnosis.kind.gives_away for diagnosis in self.diagnoses)
+        secret = any(diagnosis.secret for diagnosis in self.diagnoses)
         return replace(self, compared="", diagnoses=() if secret else self.diagnoses)
 
     def json(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from symbpgm.api.answer import Answer
 
 if TYPE_CHECKING:
-    from symbpgm.grading.command import Checked
+    from symbpgm.grading.verdict import Verdict
 
 _SHORT_LINES = 200
 
@@ -27,13 +27,14 @@ class Answered:
 
 @dataclass(frozen=True)
 class Judged:
-    checked: Checked
+    question: str
+    verdict: Verdict
 
     def text(self, digits: int, shorten: bool) -> str:
-        return str(self.checked)
+        return f"check {self.question}: {self.verdict}"
 
     def json(self, digits: int) -> dict[str, Any]:
-        return self.checked.json()
+        return {"question": self.question, "kind": "verdict", **self.verdict.json()}
 
 
 @dataclass(frozen=True)

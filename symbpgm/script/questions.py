@@ -9,6 +9,7 @@ from symbpgm.api.model import Model
 from symbpgm.errors import Error
 from symbpgm.files import PathLike
 from symbpgm.language.evaluator import Closure
+from symbpgm.language.nodes import PROBABILITY, Call
 from symbpgm.language.parser import parse_question
 from symbpgm.language.unparse import unparse
 from symbpgm.language.words import STRING
@@ -29,13 +30,18 @@ def check(session: Session, arguments: Arguments) -> Iterator[Output]:
     check P(F=0 | G=0) = 0.81
     check P(F=0 | G=0) to 2 places = 0.26
 
-    Judge an answer, typed as on paper, and name the likely mistake behind a wrong one.
+    Judge an answer, typed as on paper, and name the likely mistake behind a wrong one. `explain` then works it out.
     """
-    from symbpgm.grading.command import run_check
+    from symbpgm.grading.command import read_check
 
-    checked = run_check(arguments.command, arguments.source, session.model.network, session.names)
-    session.failed |= checked.verdict.status != "correct"
-    yield Judged(checked)
+    key, answer = read_check(arguments.command, arguments.source, session.model.network, session.names)
+    verdict = key.check(answer)
+    session.last = session.closure(key.asked.node, arguments.source)
+    session.failed |= not verdict
+    yield Judged(unparse(key.asked.node), verdict)
+    is_probability = isinstance(node := key.asked.node, Call) and node.name in PROBABILITY
+    if session.writer.typed and is_probability and verdict.status == "wrong" and not verdict.diagnoses:
+        yield Note("no usual mistake was found to give this; `explain` works it out step by step")
 
 
 def explain(session: Session, arguments: Arguments) -> Iterator[Output]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from symbpgm.grading.key import Key
 
 Typed = TypeVar("Typed")
+_ANGLED = re.compile(r"^(?:[≈~] ?)?<(.*)>$", re.DOTALL)
 
 
 class Judge(ABC, Generic[Typed]):
@@ -41,8 +42,8 @@ class Judge(ABC, Generic[Typed]):
         """How that stands to the truth."""
 
     def body(self, text: str) -> str:
-        """Without a leading restatement of the question."""
-        return without_restatement(text, self.key.asked)
+        """Without a leading restatement of the question, and with `<a, b>` as a list."""
+        return _ANGLED.sub(r"[\1]", without_restatement(text, self.key.asked))
 
     def decided(self, right: bool, shown: str, value: object, why: str = "") -> Verdict:
         """The verdict on an answer that cannot be merely close."""

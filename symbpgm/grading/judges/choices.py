@@ -23,6 +23,7 @@ _TRUTHS = {
     **dict.fromkeys(("false", "f", "no", "n", "0", "✗"), False),
 }
 _APART = re.compile(r"(not )?(?:conditionally )?(?:(independent|(?:d-?)?separated)|dependent|(?:d-?)?connected)")
+_SPACED = re.compile(r"(?<=\w)(?<!\band)(?<!\bor)(?<!\bnot) (?!(?:and|or)\b)(?=[-+¬~]?\w)")  # as in A=1 B=0
 _CLAIMS_APART = {"⊥": True, "I": True, "independent": True, "separated": True, "⊥̸": False}
 Assignment = Mapping[str, str]
 
@@ -62,7 +63,7 @@ class AssignmentJudge(Judge[Sequence[Assignment]]):
         text = self.body(text)
         if len(self.states) == 1 and text in (own := next(iter(self.states.items())))[1]:
             return [{own[0]: text}]
-        node = unbracketed(parse_items(text))
+        node = unbracketed(parse_items(text if '"' in text else _SPACED.sub(", ", text)))
         items = node.items if isinstance(node, Set | List | Group) else node.operands if _is(node, "or") else ()  # type: ignore[attr-defined]
         bracketed = all(isinstance(item, Set | List | Group | Rows) for item in items)
         several = items and (bracketed or _is(node, "or") or len(self.states) == 1)
@@ -82,6 +83,7 @@ class AssignmentJudge(Judge[Sequence[Assignment]]):
 
     def _is_evidence(self, name: str | None, label: Node) -> bool:
         """A finding of the question may be repeated."""
+        name = name and self.variable(name)
         if name is None or name in self.states or (state := self.truth.best.problem.findings.get(name)) is None:
             return False
         return find_state(self.network.states[name], state_text(label)) == state

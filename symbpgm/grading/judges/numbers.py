@@ -21,7 +21,7 @@ from symbpgm.grading.calculation import Calculation
 from symbpgm.grading.diagnosis import Cells, matches
 from symbpgm.grading.forms import cells_of
 from symbpgm.grading.judges.base import Judge, Typed, call_of
-from symbpgm.grading.notation import MOST_LINKS, links, with_decimal_points, with_usual_numbers
+from symbpgm.grading.notation import MOST_LINKS, links, require_one_reading, with_decimal_points, with_usual_numbers
 from symbpgm.grading.numerals import Numeral, number_of, numeral, plain_numeral
 from symbpgm.grading.precision import DEFAULT, EXACT, Precision, begins, is_close
 from symbpgm.grading.reading import answer_limits, parse_answer, shortened
@@ -32,6 +32,7 @@ from symbpgm.language.results import Result
 _COUNTS = ("free_parameters", "joint_parameters")  # 1024 for 1023 is within 0.1%, and is the classic mistake
 _BRACKETS = str.maketrans("[]{}", "()()")
 _TIMES = re.compile(r"(?<=[0-9)%]) ?[xX] ?(?=[0-9(.])")
+_UNIT = re.compile(r"(?<=[0-9.)]) ?(?:bits?|(?:free )?parameters?)$")
 _TRIES = 12  # points at which two formulas are compared for an example
 
 
@@ -51,7 +52,8 @@ class Quantitative(Judge[Typed]):
         truth = self.key.truth
         cells = [] if isinstance(truth, Result) else cells_of(truth)
         exponential = any(g.kind is Kind.EXP for c in cells if isinstance(c, RationalFunction) for g in c.generators)
-        return Calculation(self.network.parameters, exponential or bool(re.search(r"e ?(?:\^|\*\*)", text)))
+        euler = exponential or bool(re.search(r"e ?(?:\^|\*\*)", text))
+        return Calculation(self.network.parameters, euler, unlisted=self.key.values)
 
     def arithmetic(self, text: str) -> str:
         """With x read as times, unless a parameter's name holds it."""
@@ -59,9 +61,10 @@ class Quantitative(Judge[Typed]):
         return with_usual_numbers(text if taken else _TIMES.sub("*", text))
 
     def number(self, text: str, calculation: Calculation) -> Numeral:
+        """Still without the variant's values."""
         text = self.arithmetic(with_decimal_points(text.translate(_BRACKETS)))
-        found = plain_numeral(text) or numeral(parse_answer(text, calculation.symbols), calculation)
-        return found.at(self.key.values)
+        require_one_reading(text)
+        return plain_numeral(text) or numeral(parse_answer(text, calculation.symbols), calculation)
 
     def graded(self, statuses: Sequence[Status], typed: Cells) -> tuple[Status, tuple[Diagnosis, ...]]:
         """The worst of the cells' statuses, and the wrong methods that the cells fit."""
@@ -69,7 +72,8 @@ class Quantitative(Judge[Typed]):
         if status is Status.CORRECT:
             return status, ()
         found = matches(typed, key.stages(), key.point, key.precision, close=status is Status.CLOSE)
-        diagnoses = tuple(Diagnosis(match.mistake.kind, match.mistake.message) for match in found)
+        mistakes = [match.mistake for match in found]
+        diagnoses = tuple(Diagnosis(each.kind, each.message, each.reveals(key.truth)) for each in mistakes)
         return Status.WRONG if any(match.exact for match in found) else status, diagnoses
 
     def advice(self, status: Status) -> str:
@@ -78,7 +82,7 @@ class Quantitative(Judge[Typed]):
             return ""
         if precision.exact:
             return "an exact answer is asked for"
-        return f"give {precision}, and round only at the end" if str(precision) else "keep more digits, to the very end"
+        return f"give {str(precision) or 'more digits'}, and round only at the end"
 
     def unsearched(self, status: Status, diagnoses: Sequence[Diagnosis]) -> str:
         left = status is Status.WRONG and not diagnoses and not self.key.searched_all
@@ -96,12 +100,12 @@ class NumberJudge(Quantitative[Sequence[Numeral]]):
     """A chain of links that agree gets the verdict of its best link."""
 
     def read(self, text: str) -> Sequence[Numeral]:
-        if plain := plain_numeral(text):
-            return [plain]
-        parts = links(re.sub(r"(?<=[0-9.)]) ?bits?$", "", self.body(text)))
-        parts = parts[1:] if len(parts) > 1 and not parts[0] else parts
-        calculation = self.calculation(text)
-        chain = [self.number(part, calculation) for part in parts[: MOST_LINKS + 1]]
+        calculation, readings = self.calculation(text), self.key.readings
+        if (said := (text, calculation.euler)) not in readings:
+            parts = links(_UNIT.sub("", self.body(text)))
+            parts = parts[1:] if len(parts) > 1 and not parts[0] else parts
+            readings[said] = [self.number(part, calculation) for part in parts[: MOST_LINKS + 1]]
+        chain = [link.at(self.key.values) for link in readings[said]]
         require_agreement(chain)
         return chain
 

@@ -99,7 +99,6 @@ class OrderJudge(Named[Sequence[str]]):
 
     def read(self, text: str) -> Sequence[str]:
         text = self.body(text)
-        text = text[1:-1] if text[:1] + text[-1:] == "<>" else text
         order = [] if self.says_none(text) else list(self.names(self.parsed(_THEN.sub(",", text))))
         if twice := [name for name, count in Counter(order).items() if count > 1]:
             raise Error(f"{quoted(twice[0])} is named twice; name each variable once")

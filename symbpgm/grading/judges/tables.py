@@ -23,6 +23,7 @@ from symbpgm.language.nodes import Group, List, Name, Node, Number, Row, Rows, S
 
 _UNDEFINED = ("undefined", "nan")
 _SPACED = re.compile(r"(?<=[0-9%]) (?=[0-9.])")
+_CELL_BY_CELL = re.compile(r"Pr?\([^()]*\) ?[=≈]")
 _MOST_LISTED = 4
 
 
@@ -35,8 +36,10 @@ class TableJudge(Quantitative[Cells]):
         return self.key.truth
 
     def read(self, text: str, calculation: Calculation | None = None) -> Cells:
-        text = re.sub(r"^[≈~] ?", "", self.body(text))
-        text = self.arithmetic(f"[{text[1:-1]}]" if text[:1] + text[-1:] == "<>" else text)
+        text = self.arithmetic(re.sub(r"^[≈~] ?", "", self.body(text)))
+        if _CELL_BY_CELL.match(text):
+            first = self._label(next(iter(self.truth)))
+            raise Error(f"a table's entries cannot be given as P(…); write a list, or rows as in {first}: 0.5")
         calculation, errors = calculation or self.calculation(text), []
         for spelling in dict.fromkeys(_spellings(text)):
             try:

@@ -2,6 +2,9 @@ import sys
 
 import click
 
+from symbpgm.algebra.decimals import DIGITS
+from symbpgm.language.unparse import unparse
+from symbpgm.script.outputs import Judged
 from symbpgm.shell.options import json_option, limit_option, open_model
 from symbpgm.shell.terminal import progress, say, say_json
 
@@ -20,14 +23,12 @@ def command(model: str, question: str, answer: str, precision: str | None, stude
     \b
     symbpgm check fuel_gauge 'P(F=0 | G=0)' 0.81
     """
-    from symbpgm.grading.command import checked
-
     opened = open_model(model)
     with progress():
-        result = checked(opened.key(question, precision), answer)
-    result = result._replace(verdict=result.verdict.for_student()) if student else result
+        key = opened.key(question, precision)
+        verdict = key.check(answer).for_student() if student else key.check(answer)
     if as_json:
-        say_json(result.json())
+        say_json(Judged(unparse(key.asked.node), verdict).json(DIGITS))
     else:
-        say(str(result.verdict))
-    sys.exit(0 if result.verdict else 1)
+        say(str(verdict))
+    sys.exit(0 if verdict else 1)
