@@ -15,7 +15,7 @@ from symbpgm.script.session import Session
 from symbpgm.shell.cli import cli
 from symbpgm.shell.completion import completions
 from symbpgm.shell.highlighting import coloured
-from symbpgm.shell.lines import entries, is_unfinished
+from symbpgm.shell.lines import awaits_more, entries, is_unfinished
 from symbpgm.shell.prompt import CONTINUED, PROMPT, status
 from symbpgm.shell.repl import enter
 
@@ -34,7 +34,8 @@ def test_the_manuals_transcripts(transcript, tmp_path, monkeypatch):
     for step in transcript.split(PROMPT)[1:]:
         typed, expected = re.fullmatch(rf"(.*(?:\n{re.escape(CONTINUED)}.*)*)\n((?s:.*))", step).groups()
         lines = typed.split(f"\n{CONTINUED}")
-        assert len(list(entries(lines))) == 1
+        is_pasted = expected.startswith("note: read as")
+        assert not awaits_more("\n".join(lines)) if is_pasted else len(list(entries(lines))) == 1
         with contextlib.redirect_stdout(printed := io.StringIO()), contextlib.redirect_stderr(printed):
             enter(session, "\n".join(lines))
         assert doctest.OutputChecker().check_output(expected, printed.getvalue(), doctest.ELLIPSIS), printed.getvalue()

@@ -1,25 +1,22 @@
 """The one runner of statements and commands."""
 
 import itertools
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import TypeGuard
 
 from symbpgm.algebra.names import quoted
 from symbpgm.api.answer import Answer
 from symbpgm.api.model import Model
-from symbpgm.errors import Error, Source, located, suggestion
+from symbpgm.errors import Error, Source, located
 from symbpgm.language.nodes import Call, Command, Declaration, Let, Name, Question, Statement
 from symbpgm.language.parser import parse
-from symbpgm.language.words import COMMANDS, KEYWORDS
+from symbpgm.language.words import COMMANDS
 from symbpgm.script import commands
 from symbpgm.script.changes import changes
+from symbpgm.script.hints import hinted
 from symbpgm.script.outputs import Answered, Note, Output, Shown
 from symbpgm.script.reading import parts
-from symbpgm.script.session import ASSIGNMENT, Session, heading, is_taken
-
-_FIRST_WORD = re.compile(r" *([A-Za-z]{3,})(?: +(?!(?:and|or|in|if|with)\b)[^\W_]| *$)")
+from symbpgm.script.session import ASSIGNMENT, Session, heading
 
 
 def run(session: Session, source: Source) -> Iterator[Output]:
@@ -38,7 +35,7 @@ def run(session: Session, source: Source) -> Iterator[Output]:
 
 def enter(session: Session, source: Source) -> Iterator[Output]:
     """Run typed or pasted lines in order. Declarations that stand together are read together, in any order."""
-    with _commands_suggested(source, session.model):
+    with hinted(source, session.model):
         for declaring, group in itertools.groupby(parse(source), lambda s: isinstance(s, Declaration)):
             statements = list(group)
             if declaring:
@@ -99,18 +96,3 @@ def _key(model: Model, statements: Sequence[Statement], source: Source) -> tuple
 
     answers, notes = Assignment(model, statements, source).preview()
     return list(map(Note, notes)), [Answered(answer, label) for label, answer in answers]
-
-
-@contextmanager
-def _commands_suggested(source: Source, model: Model) -> Iterator[None]:
-    """A misspelt command, as in `lod alarm.bif`, fails as a product of unknown names, which would puzzle."""
-    try:
-        yield
-    except Error as error:
-        start = source.text.rfind("\n", 0, error.at or 0) + 1
-        first = _FIRST_WORD.match(source.text, start) if error.source is source else None
-        known = (*COMMANDS, *KEYWORDS)
-        unknown = first and not (first[1] in (*known, *model.names) or is_taken(first[1], model.network))
-        if first and unknown and (near := suggestion(first[1], known)):
-            raise Error(f"there is no command {first[1]}{near}", first.start(1), source) from None
-        raise

@@ -3,12 +3,37 @@
 import importlib.util
 import io
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import click
 
 from symbpgm.errors import Error
 from symbpgm.shell import commands
-from symbpgm.shell.terminal import ASCII_SIGNS, report
+from symbpgm.shell.terminal import OUT_OF_MEMORY, prepare_streams, report
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports those signals; 1 would say that an answer is wrong
+
+
+@contextmanager
+def _exit_statuses() -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        report(error)
+        sys.exit(2)
+    except MemoryError:
+        report(Error(OUT_OF_MEMORY))
+        sys.exit(2)
+    except KeyboardInterrupt:
+        click.echo("interrupted", err=True)
+        sys.exit(_INTERRUPTED)
+    except OSError as error:
+        if not (closed := isinstance(error, BrokenPipeError)):
+            with suppress(OSError):
+                report(Error(f"{error.filename or 'input or output failed'}: {error.strerror}"))
+        sys.stdout = sys.stderr = io.StringIO()  # or the exit would try again to write what is left
+        sys.exit(_PIPE_CLOSED if closed else 2)
 
 
 class _Commands(click.Group):
@@ -24,18 +49,13 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(name).command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _exit_statuses():  # --help prints from here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> object:
-        try:
+        with _exit_statuses():
             return super().invoke(ctx)
-        except Error as error:
-            report(error)
-            ctx.exit(2)
-        except MemoryError:
-            report(Error("the machine ran out of memory; a lower --limit memory=N refuses such a job beforehand"))
-            ctx.exit(2)
-        except KeyboardInterrupt:
-            click.echo("interrupted", err=True)
-            ctx.exit(130)
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -51,7 +71,5 @@ def cli(ctx: click.Context) -> None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors=ASCII_SIGNS)
+    prepare_streams()
     cli(prog_name="symbpgm")

@@ -9,6 +9,7 @@ from symbpgm.errors import Error, Source
 from symbpgm.language.lexer import Unfinished, tokens
 from symbpgm.language.nodes import Declaration
 from symbpgm.language.parser import parse
+from symbpgm.script.slides import transcribed
 
 _ONE_BY_ONE = 100  # declarations in a row
 
@@ -25,6 +26,14 @@ def is_unfinished(text: str) -> bool:
     except Error as error:
         return isinstance(error, Unfinished)
     return kinds[-1] != "_END" or kinds[-2:-1] == ["DEFINES"] or kinds.count("FOR") > kinds.count("_BLOCK")
+
+
+def awaits_more(typed: str) -> bool:
+    """The same at the prompt, where a pasted table may end in a |."""
+    try:
+        return is_unfinished(transcribed(typed)[0].text)
+    except Error:
+        return False
 
 
 def entries(lines: Iterable[str]) -> Iterator[Entry]:

@@ -18,6 +18,7 @@ from symbpgm.language.results import Result
 from symbpgm.script.outputs import Answered, Note, Output, Shown
 from symbpgm.script.runner import enter
 from symbpgm.script.session import Session, Work
+from symbpgm.script.slides import transcribed
 from symbpgm.script.writing import Writer
 
 _LONGEST_MATH = 900  # characters of text; a longer answer may have been shortened, and would not fit a line of math
@@ -63,7 +64,8 @@ class _Magic:
             raise Error("only a Python name for the model can follow %%symbpgm; statements start on the next line")
         if name and not isinstance(variables.setdefault(name, Model.of(EMPTY)), Model):
             raise Error(f"the Python variable {name} holds something other than a model; choose another name")
-        source = source_of(cell)
+        source, notes = transcribed(cell)
+        self._display(notes)
         if name and variables[name] is not session.model:
             session.switch(Work(variables[name]), f"%%symbpgm {name}")
         before = session.model.network

@@ -1,12 +1,10 @@
 """Printing a session's outputs."""
 
-import os
-import shutil
 import sys
 
 from symbpgm.script.outputs import Listing, Note, Output, Shown
 from symbpgm.shell.highlighting import coloured
-from symbpgm.shell.terminal import note, say
+from symbpgm.shell.terminal import note, say, say_solution
 
 
 def print_output(output: Output, digits: int) -> None:
@@ -21,8 +19,8 @@ def print_output(output: Output, digits: int) -> None:
 
             pieces = coloured(output.text(digits, shorten=True))
             Console().print(Text.assemble(*((text, colour) for colour, text in pieces)), soft_wrap=True)
-        case Shown("solution", solution) if terminal:
-            say(solution.text(shutil.get_terminal_size().columns, styled="NO_COLOR" not in os.environ).rstrip("\n"))
+        case Shown("solution", solution):
+            say_solution(solution)
         case Shown("drawing" | "plot") if terminal:
             say(output.text(digits, shorten=True))
             note(["for the picture, add -o FILE.svg"])

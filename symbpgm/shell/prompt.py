@@ -11,6 +11,7 @@ from prompt_toolkit.filters import is_searching
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.layout.processors import TabsProcessor
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
@@ -19,7 +20,7 @@ from symbpgm.script.listing import missing
 from symbpgm.script.session import Session
 from symbpgm.shell.completion import completions, path_begun
 from symbpgm.shell.highlighting import coloured
-from symbpgm.shell.lines import is_unfinished
+from symbpgm.shell.lines import awaits_more
 from symbpgm.shell.terminal import note
 
 PROMPT, CONTINUED = "pgm> ", "...  "
@@ -37,6 +38,7 @@ def prompt_for(session: Session, history: Path) -> Callable[[], str]:
         complete_while_typing=False,
         reserve_space_for_menu=4,
         lexer=_Lexer(session),
+        input_processors=[TabsProcessor(8, " ", " ")],
         bottom_toolbar=lambda: status(session),
         style=Style.from_dict({"bottom-toolbar": "noreverse italic"}),
     )
@@ -72,7 +74,7 @@ def _keys() -> KeyBindings:
         buffer = event.current_buffer
         if buffer.complete_state and buffer.complete_state.current_completion:
             buffer.complete_state = None
-        elif is_unfinished(buffer.text) and not buffer.text.endswith("\n\n"):
+        elif awaits_more(buffer.text) and not buffer.text.endswith("\n\n"):
             if buffer.document.on_last_line:
                 buffer.cursor_position = len(buffer.text)
             buffer.insert_text("\n")

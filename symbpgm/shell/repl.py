@@ -15,9 +15,10 @@ from symbpgm.errors import Error, Source
 from symbpgm.script import runner
 from symbpgm.script.listing import work_text
 from symbpgm.script.session import Session
+from symbpgm.script.slides import transcribed
 from symbpgm.shell.lines import entries, gathered
 from symbpgm.shell.printing import print_output
-from symbpgm.shell.terminal import note, progress, report, say
+from symbpgm.shell.terminal import OUT_OF_MEMORY, note, progress, report, say
 
 _BANNER = "symbpgm: type `help` for examples, `load fuel_gauge` for a model, and `quit` to leave"
 
@@ -63,9 +64,13 @@ def at_terminal(session: Session) -> None:
 
 def enter(session: Session, text: str) -> None:
     """Run what was typed at the prompt."""
-    source, before = Source(files.unix_lines(text)), session.work
+    before = session.work
     try:
+        source, notes = transcribed(text)
+        note(each.message for each in notes)
         error = attempt(session, source)
+    except Error as misread:
+        source, error = Source(text), misread
     except KeyboardInterrupt:
         click.echo(err=True)
         note(["stopped; the model is kept"])
@@ -89,8 +94,8 @@ def attempt(session: Session, source: Source) -> Error | None:
     except Error as error:
         return error
     except MemoryError:
-        return Error("the machine ran out of memory; a lower --limit memory=N refuses such a job beforehand")
-    except BrokenPipeError:
+        return Error(OUT_OF_MEMORY)
+    except OSError:  # nothing more can be printed
         raise
     except Exception as fault:
         return Error(f"this met a fault in symbpgm itself ({fault!r}); the model is kept")

@@ -1,34 +1,75 @@
 """Writing to the terminal: answers to standard output, and notes, errors and progress to standard error."""
 
 import codecs
+import io
 import json
+import os
 import sys
 import time
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import click
 
-from symbpgm.algebra.names import GREEK
+from symbpgm.algebra.names import GREEK, SUPERSCRIPTS
 from symbpgm.errors import Error
 from symbpgm.inference.execute import watching
 
-_SIGNS = {"≈": "~", "≠": "!=", "≤": "<=", "≥": ">=", "⊥": "_|_", "…": "...", "×": "*", "−": "-", "Σ": "sum", "→": "->"}
+if TYPE_CHECKING:
+    from symbpgm.api.solution import Solution
+
+OUT_OF_MEMORY = "the machine ran out of memory; a lower --limit memory=N refuses such a job beforehand"
+_SIGNS = {
+    **GREEK,
+    "≈": "~", "≠": "!=", "≤": "<=", "≥": ">=", "∝": "propto", "∈": "in", "∉": "not in", "⊥": "_|_", "⊥̸": "_|/_",
+    "×": "*", "·": "*", "÷": "/", "−": "-", "±": "+-", "√": "sqrt", "Σ": "sum", "∑": "sum", "∏": "prod",
+    "¬": "~", "∧": "and", "∨": "or", "∪": "U", "∅": "{}", "∞": "inf", "→": "->", "←": "<-", "◀": "<",
+    "…": "...", "–": "-", "—": "--", "“": '"', "”": '"', "‘": "'", "’": "'", "⟨": "<", "⟩": ">",
+    **{sign: f"^{digit}" for digit, sign in enumerate(SUPERSCRIPTS)},
+}
+_WIDEST = 110  # columns of a worked solution
 _PATIENCE = 10**9  # nanoseconds before a progress bar appears
-ASCII_SIGNS = "symbpgm-signs"  # an error handler for terminals that are not UTF-8
+
+
+def prepare_streams() -> None:
+    """A standard stream that is closed becomes an empty one, and one that is not UTF-8 gets signs spelled in ASCII."""
+    codecs.register_error(__name__, _spelled)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=__name__)
 
 
 def _spelled(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
-    sign = error.object[error.start]
-    return _SIGNS.get(sign) or GREEK.get(sign) or sign.encode("ascii", "backslashreplace").decode(), error.start + 1
-
-
-codecs.register_error(ASCII_SIGNS, _spelled)
+    pair = error.object[error.start : error.start + 2]
+    sign = pair if pair in _SIGNS else pair[0]
+    plain = _SIGNS.get(sign) or unicodedata.normalize("NFKC", sign)
+    return plain.encode("ascii", "backslashreplace").decode(), error.start + len(sign)
 
 
 def say(text: str) -> None:
     print(text, flush=True)
+
+
+def say_solution(solution: "Solution") -> None:
+    import shutil
+
+    if sys.stdout.isatty():
+        width = min(shutil.get_terminal_size().columns, _WIDEST)
+        say(solution.text(width, styled=not os.environ.get("NO_COLOR")).rstrip("\n"))
+    else:
+        say(str(solution).rstrip("\n"))
+
+
+def say_utf8(document: str) -> None:
+    """For a file format, which is UTF-8 whatever the terminal is."""
+    sys.stdout.buffer.write(document.encode())
+    sys.stdout.buffer.flush()
 
 
 def say_json(data: object) -> None:

@@ -6,7 +6,7 @@ import click
 from symbpgm.api.loading import model_path
 from symbpgm.errors import Error
 from symbpgm.shell.options import digits_option, limit_option, open_model
-from symbpgm.shell.terminal import note, progress, say
+from symbpgm.shell.terminal import note, progress, say, say_utf8
 
 
 @click.command("draw")
@@ -37,9 +37,7 @@ def command(
     if output:
         drawing.save(output)
     elif form or not sys.stdout.isatty():
-        sys.stdout.buffer.write(
-            getattr(drawing, form or "svg")().encode()
-        )  # each format is UTF-8, whatever the terminal
+        say_utf8(getattr(drawing, form or "svg")())
     else:
         say(str(drawing))
         note(["for the picture, add -o FILE.svg"])

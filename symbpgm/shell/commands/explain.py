@@ -1,15 +1,10 @@
-import os
-import shutil
-import sys
 from typing import Any
 
 import click
 
 from symbpgm.explain.options import Detail, Method
 from symbpgm.shell.options import digits_option, json_option, limit_option, open_model
-from symbpgm.shell.terminal import progress, say, say_json
-
-_WIDEST = 110  # columns
+from symbpgm.shell.terminal import progress, say_json, say_solution, say_utf8
 
 
 @click.command("explain")
@@ -48,8 +43,6 @@ def command(
         text = render(solution.document, form or "text", fragment=fragment)
         say_json({"answer": solution.answer.json(options["digits"]), "method": solution.method, "solution": text})
     elif form not in (None, "text"):
-        sys.stdout.buffer.write(render(solution.document, str(form), fragment=fragment).encode())  # always UTF-8
+        say_utf8(render(solution.document, str(form), fragment=fragment))
     elif not output:
-        terminal = sys.stdout.isatty()
-        width = min(shutil.get_terminal_size().columns, _WIDEST) if terminal else 100
-        say(solution.text(width, styled=terminal and not os.environ.get("NO_COLOR")).rstrip("\n"))
+        say_solution(solution)
