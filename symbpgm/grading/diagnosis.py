@@ -34,7 +34,7 @@ def matches(
         return []
     position, lead = max(given, key=lambda pair: pair[1].digits)
     found, rivals = [], Counter[Kind]()
-    for mistakes in stages:
+    for mistakes in (stage for stage in stages if stage.all):
         if lead.number is None:
             near = mistakes.alike(position, lead.value, point)
         else:
@@ -55,13 +55,11 @@ def _near(
     assert answer.number is not None
     x, stated = as_fmpq(answer.number), ZERO if precision == DEFAULT else 10 * precision.tolerance(answer.number)
     radius = max(abs(x) / 500, as_fmpq(max(answer.place or ZERO, stated)))
-    low, high, screened = x - radius, x + radius, mistakes.screened(position, point)
-    near = [pair for pair in screened if low <= pair[1] <= high]
-    if near:
+    numbers = mistakes.cells[position].numbers(point)
+    if near := numbers.between(x - radius, x + radius):
         unit = fmpq(10) ** magnitude(answer.number) * (1 if x > 0 else -1) if x else x
-        low, high = sorted((unit, 10 * unit))
-        rivals.update([mistake.kind for mistake, number in screened if low <= number <= high])
-    return mistakes.passed(near, point)
+        rivals.update([mistakes.all[i].kind for i in numbers.between(unit, 10 * unit)])
+    return mistakes.passed(near, numbers, point)
 
 
 def _is_telling(match: Match, answer: Numeral, rivals: int, close: bool) -> bool:

@@ -1,6 +1,6 @@
 """Closed forms that are evaluated for many variants."""
 
-import math
+import operator
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -19,24 +19,48 @@ from symbpgm.grading.mistakes import Mistake
 from symbpgm.grading.numerals import number_of
 
 Point = Mapping[str, Value]
-Screened = tuple[Mistake, fmpq]
 _MOST_COEFFICIENTS = 200_000
 
 
-class _Matrix(NamedTuple):
-    degrees: list[tuple[str, int]]  # each parameter that occurs, with its highest power
-    monomials: list[tuple[int, ...]]
-    coefficients: fmpz_mat  # a row for each numerator and each denominator
+class Numbers(NamedTuple):
+    """Fractions as a column of numerators and one of denominators, not cancelled. A denominator of 0 is no number."""
+
+    above: fmpz_mat
+    below: fmpz_mat
+    exact: bool  # they are the forms' own values: none is irrational, and no parameter was left open
+
+    def at(self, i: int) -> Fraction:
+        return Fraction(int(self.above[i, 0]), int(self.below[i, 0]))
+
+    def equal(self, number: Fraction) -> list[int]:
+        gaps = (self.above * number.denominator - self.below * number.numerator).entries()
+        return [i for i, gap in enumerate(gaps) if not gap and self.below[i, 0]]
+
+    def between(self, low: fmpq, high: fmpq) -> list[int]:
+        """The places of those in this range, or at an end. Their differences from its two ends have unlike signs."""
+        first, second = ((self.above * end.q - self.below * end.p).entries() for end in (low, high))
+        return [i for i, sign in enumerate(map(operator.mul, first, second)) if sign <= 0 and self.below[i, 0]]
+
+
+class _Matrices(NamedTuple):
+    exponents: dict[str, list[int]]  # of each parameter that occurs, in each monomial
+    above: fmpz_mat  # a row of coefficients for each numerator
+    below: fmpz_mat
 
 
 class Forms:
-    """Rational functions as one matrix of coefficients, so that one product evaluates them all."""
+    """Rational functions as matrices of coefficients, so that two products evaluate them all."""
 
     def __init__(self, cells: Sequence[Cell]) -> None:
         self.cells = cells
+        self._formulas: dict[tuple[Value | None, ...], list[Cell]] = {}  # by the values of `_names`
 
     @cached_property
-    def _matrix(self) -> _Matrix | None:
+    def _names(self) -> list[str]:
+        return sorted({name for cell in self.cells for name in parameters_in(cell)})
+
+    @cached_property
+    def _matrices(self) -> _Matrices | None:
         ring = ring_for(self.cells)
         if ring is None or any(generator.kind is not Kind.PARAMETER for generator in ring.generators):
             return None
@@ -47,54 +71,56 @@ class Forms:
         monomials = list(dict.fromkeys(monomial for row in rows for monomial in row))
         if len(rows) * len(monomials) > _MOST_COEFFICIENTS:
             return None
-        used = [(i, int(max(degrees))) for i, degrees in enumerate(zip(*monomials, strict=True)) if any(degrees)]
-        return _Matrix(
-            [(ring.generators[i].name, degree) for i, degree in used],
-            [tuple(int(monomial[i]) for i, _ in used) for monomial in monomials],
-            fmpz_mat([[row.get(monomial, 0) for monomial in monomials] for row in rows]),
+        exponents = zip(ring.generators, zip(*monomials, strict=True), strict=False)
+        coefficients = [[row.get(monomial, 0) for monomial in monomials] for row in rows]
+        return _Matrices(
+            {generator.name: list(map(int, each)) for generator, each in exponents if any(each)},
+            fmpz_mat(coefficients[::2]),
+            fmpz_mat(coefficients[1::2]),
         )
 
-    def fractions(self, point: Point) -> list[fmpq | None] | None:
-        """Each at the point, where a parameter left open takes an arbitrary value; None where it divides by zero.
-
-        None for all, if they would not be fractions.
-        """
-        if (matrix := self._matrix if point else None) is None:
+    def probed(self, point: Point) -> Numbers | None:
+        """At the point, where a parameter left open takes an arbitrary value. None if they would not be fractions."""
+        if (matrices := self._matrices if point else None) is None:
             return None
-        powers = []
-        for name, degree in matrix.degrees:
+        monomials = [1] * matrices.above.ncols()
+        for name, exponents in matrices.exponents.items():
             if not isinstance(value := point[name] if name in point else _probe(name), Fraction):
                 return None
-            above, below = value.as_integer_ratio()
-            powers.append(
-                [above**d * below ** (degree - d) for d in range(degree + 1)] if degree > 1 else [below, above]
-            )
-        column = [math.prod(map(list.__getitem__, powers, monomial)) for monomial in matrix.monomials]
-        sums = (matrix.coefficients * fmpz_mat(len(column), 1, column)).entries()
-        return [fmpq(above, below) if below else None for above, below in zip(sums[::2], sums[1::2], strict=True)]
+            (above, below), degree = value.as_integer_ratio(), max(exponents)
+            powers = [above**d * below ** (degree - d) for d in range(degree + 1)] if degree > 1 else [below, above]
+            monomials = list(map(operator.mul, monomials, map(powers.__getitem__, exponents)))
+        column = _column(monomials)
+        return Numbers(matrices.above * column, matrices.below * column, matrices.exponents.keys() <= point.keys())
 
-    def numbers(self, point: Point) -> list[fmpq | None]:
-        """As `fractions`, but one at a time where that fails."""
-        return (self.fractions(point) or [_number(cell, point) for cell in self.cells]) if point else self._as_they_are
+    def numbers(self, point: Point) -> Numbers:
+        """As `probed`, but one at a time where that fails."""
+        return (self.probed(point) or self._each(point)) if point else self._as_they_are
 
     @cached_property
-    def _as_they_are(self) -> list[fmpq | None]:
-        return [_number(cell, {}) for cell in self.cells]
+    def _as_they_are(self) -> Numbers:
+        return self._each({})
 
-    def are_numbers(self, point: Point) -> bool:
-        """Whether the point leaves no parameter open, so that its fractions are the values themselves."""
-        matrix = self._matrix if point else None
-        return matrix is not None and all(isinstance(point.get(name), Fraction) for name, _ in matrix.degrees)
+    def _each(self, point: Point) -> Numbers:
+        numbers = (_number(cell, point) for cell in self.cells)
+        above, below = zip(*((0, 0) if x is None else x.as_integer_ratio() for x in numbers), strict=True)
+        return Numbers(_column(above), _column(below), exact=False)
 
     def values(self, point: Point, count: int) -> list[Cell] | None:
         """The first `count`, unless one of the others is zero there. It raises where one divides by zero."""
-        quick = self.fractions(point)
-        if quick is not None and all(quick[count:]):
-            if self.are_numbers(point) and all(number is not None for number in quick):
-                return [_fraction(number) for number in quick[:count] if number is not None]
+        quick = self.probed(point)
+        if quick and all(quick.above.entries()[count:]) and all(quick.below.entries()):
+            if quick.exact:
+                return [quick.at(i) for i in range(count)]
         elif any(_substituted(cell, point) == 0 for cell in self.cells[count:]):
             return None
-        return [_substituted(cell, point) for cell in self.cells[:count]]
+        if (shared := tuple(map(point.get, self._names))) not in self._formulas:  # by many variants, as a rule
+            self._formulas[shared] = [_substituted(cell, point) for cell in self.cells[:count]]
+        return self._formulas[shared]
+
+
+def _column(numbers: Sequence[int]) -> fmpz_mat:
+    return fmpz_mat(len(numbers), 1, list(numbers))
 
 
 @cache
@@ -106,17 +132,12 @@ def _substituted(cell: Cell, point: Point) -> Cell:
     return cell if isinstance(cell, Undefined) or not point else substitute(cell, point)
 
 
-def _number(cell: Cell, point: Point) -> fmpq | None:
+def _number(cell: Cell, point: Point) -> Fraction | None:
     """Nearly so if it is irrational; None if it is not a number."""
     try:
-        number = None if isinstance(cell := _substituted(cell, point), Undefined) else number_of(cell)
+        return None if isinstance(cell := _substituted(cell, point), Undefined) else number_of(cell)
     except Error:
         return None
-    return None if number is None else as_fmpq(number)
-
-
-def _fraction(number: fmpq) -> Fraction:
-    return Fraction(int(number.p), int(number.q))
 
 
 def as_fmpq(number: Fraction) -> fmpq:
@@ -132,27 +153,21 @@ class Mistakes:
 
     def __init__(self, mistakes: Sequence[Mistake]) -> None:
         self.all = mistakes
-        self._columns = [Forms(cells) for cells in zip(*(cells_of(each.value) for each in mistakes), strict=True)]
-
-    def screened(self, cell: int, point: Point) -> list[Screened]:
-        """Each with the number that it gives for one cell of the answer. A formula is left out, or gets any number."""
-        if not self.all:
-            return []
-        numbers = self._columns[cell].numbers(point)
-        return [pair for pair in zip(self.all, numbers, strict=True) if pair[1] is not None]  # type: ignore[misc]
+        self.cells = [Forms(cells) for cells in zip(*(cells_of(each.value) for each in mistakes), strict=True)]
 
     def alike(self, cell: int, value: Cell, point: Point) -> Iterator[Mistake]:
         """Those that may give this very value for one cell."""
-        numbers = self._columns[cell].fractions(point) if self.all else None
-        wanted = numbers and _number(value, {name: _probe(name) for name in parameters_in(value)})
-        if numbers is None or not isinstance(wanted, fmpq):
+        numbers = self.cells[cell].probed(point) if self.all else None
+        wanted = _number(value, {name: _probe(name) for name in parameters_in(value)}) if numbers else None
+        if numbers is None or wanted is None:
             return self.at(point)
-        return self.passed([(each, wanted) for each, n in zip(self.all, numbers, strict=True) if n == wanted], point)
+        return self.passed(numbers.equal(wanted), numbers, point)
 
-    def passed(self, chosen: Sequence[Screened], point: Point) -> Iterator[Mistake]:
-        if chosen and isinstance(self.all[0].value, Value) and self._columns[0].are_numbers(point):
-            return (Mistake(kind, method, _fraction(number)) for (kind, method, _), number in chosen)
-        return _at([mistake for mistake, _ in chosen], point)
+    def passed(self, places: Sequence[int], numbers: Numbers, point: Point) -> Iterator[Mistake]:
+        """Those at these places, which were screened by the `numbers`."""
+        if numbers.exact and isinstance(self.all[0].value, Value):
+            return (self.all[i]._replace(value=numbers.at(i)) for i in places)
+        return _at([self.all[i] for i in places], point)
 
     def at(self, point: Point) -> Iterator[Mistake]:
         return _at(self.all, point)

@@ -199,6 +199,10 @@ def template(name: str) -> Any:
 
     loader = jinja2.PackageLoader("symbpgm.render")
     environment = jinja2.Environment(
-        loader=loader, autoescape=jinja2.select_autoescape(), keep_trailing_newline=True, comment_start_string="{##"
+        loader=loader,
+        autoescape=jinja2.select_autoescape(),
+        auto_reload=False,
+        keep_trailing_newline=True,
+        comment_start_string="{##",
     )
     return environment.get_template(name)
