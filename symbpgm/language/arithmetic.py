@@ -30,7 +30,8 @@ class Arithmetic:
     """Evaluates numbers, and tables cell by cell. A subclass says what names and other calls mean."""
 
     def name(self, node: Name) -> Any:
-        raise Error(f"a number is needed here, and {quoted(node.name)} is not the index of a loop")
+        known = "the index of a loop, or a whole number named by `let` in the same text"
+        raise Error(f"a number is needed here, and {quoted(node.name)} is not {known}")
 
     def call(self, node: Call) -> Any:
         if node.square:

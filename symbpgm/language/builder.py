@@ -226,6 +226,9 @@ def _definitions(targets: Nodes, content: _Content, plain: bool) -> list[Stateme
     definitions: list[Statement] = []
     for i, item in enumerate(content.items):
         chained = isinstance(item, Relation) and set(item.operators) == {"="} and isinstance(item.operands[0], Call)
+        match item:
+            case Relation(_, (nodes.Product(_, (*_, Call(at, "P" | "Pr")), (*_, "")), *_), ("=", *_)):
+                raise Error("a ; or a line break is missing between two tables", at)
         if i and not chained:
             raise Error(_stray_comma(content.items[i - 1], item), item.at)
         *others, value = item.operands if isinstance(item, Relation) and chained else (item,)

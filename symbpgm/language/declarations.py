@@ -1,11 +1,11 @@
-"""The statements `var` and `param`, and the names that entries may use."""
+"""The statements `var` and `param`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
 from symbpgm.algebra.factor import States, checked_states
-from symbpgm.algebra.names import quoted
+from symbpgm.algebra.names import quoted, spelled_out
 from symbpgm.algebra.parameters import Parameter
 from symbpgm.errors import Error, located
 from symbpgm.language.indices import constant, members, named_state, variable_name
@@ -18,9 +18,34 @@ from symbpgm.language.nodes import (
     ParameterItem,
     Parameters,
     Relation,
+    Statement,
     Variables,
 )
 from symbpgm.models.states import BINARY
+
+
+def variables_in(statements: Iterable[Statement]) -> dict[str, States]:
+    """The variables that `var` declares."""
+    found: dict[str, States] = {}
+    read: dict[Node, States] = {}
+    for statement in statements:
+        for name, states in declared_variables(statement, read) if isinstance(statement, Variables) else ():
+            if (first := found.setdefault(name.name, states)) is not states and first != states:
+                raise Error(f"{quoted(name.name)} is declared twice, with different states", name.at)
+    return found
+
+
+def parameters_after(statements: Iterable[Statement], earlier: Mapping[str, Parameter]) -> dict[str, Parameter]:
+    """The earlier parameters, and those that `param` declares or declares anew."""
+    spellings, found, seen = {spelled_out(name): name for name in earlier}, dict(earlier), set()
+    for statement in statements:
+        for at, parameter in _declared_parameters(statement) if isinstance(statement, Parameters) else ():
+            name = spellings.setdefault(spelled_out(parameter.name), parameter.name)
+            if name in seen:
+                raise Error(f"the parameter {quoted(name)} is declared twice", at)
+            seen.add(name)
+            found[name] = replace(parameter, name=name)
+    return found
 
 
 def declared_variables(statement: Variables, read: dict[Node, States]) -> Iterator[tuple[Name, States]]:
@@ -44,7 +69,7 @@ def _state_texts(items: list[Node]) -> list[str]:
     return words if len(words) == len(items) else [str(named_state(item)) for item in items]
 
 
-def declared_parameters(statement: Parameters) -> Iterator[tuple[int, Parameter]]:
+def _declared_parameters(statement: Parameters) -> Iterator[tuple[int, Parameter]]:
     """A range also holds for the bare names before it, as states do in `var`."""
     waiting: list[Name] = []
     for item in statement.items:

@@ -60,11 +60,13 @@ def leaves(node: Node, variables: Sequence[str]) -> Iterator[Leaf]:
             raise Error(f"this row has {plural(len(labels), 'label')}, and the table needs {wanted}", row.at)
         own = _labelled(labels, variables[: len(labels)])
         for leaf in leaves(row.value, variables[len(labels) :]):
-            yield leaf._replace(labels=own | leaf.labels)
+            yield Leaf(own | leaf.labels, *leaf[1:])
 
 
 def _labelled(labels: Nodes, variables: Sequence[str]) -> dict[str, Node]:
     """Labels go by position, unless they name their variable, as in `B=1` or `+b`."""
+    if all(type(label) is Name or type(label) is Number for label in labels):
+        return dict(zip(variables, labels, strict=True))
     found = {}
     for label, variable in zip(labels, variables, strict=True):
         if (sides := equation(label)) and isinstance(sides[0], Name):
@@ -117,34 +119,40 @@ def entries_of(node: Node, axes: Axes, evaluate: Evaluate) -> Entries:
     entries: Entries = [None] * require_size(sizes)
     for leaf in leaves(node, tuple(axes)):
         values = _values(leaf, sizes[len(leaf.labels) :], evaluate)
-        start, pairs = 0, []
-        for variable, label in leaf.labels.items():
-            with located(at=label.at):
-                index = position(variable, axes[variable], label_state(variable, label))
-            start = start * len(axes[variable]) + index
-            pairs.append((variable, axes[variable][index]))
+        indices = [_row_index(variable, axes[variable], label) for variable, label in leaf.labels.items()]
+        start = 0
+        for index, size in zip(indices, sizes, strict=False):
+            start = start * size + index
         part = slice(start * len(values), (start + 1) * len(values))
-        if leaf.labels and any(entry is not None for entry in entries[part]):
-            raise Error(f"the row {assignment_text(pairs)} is given twice", next(iter(leaf.labels.values())).at)
+        if indices and any(entry is not None for entry in entries[part]):
+            row = assignment_text((v, axes[v][index]) for v, index in zip(leaf.labels, indices, strict=True))
+            raise Error(f"the row {row} is given twice", next(iter(leaf.labels.values())).at)
         entries[part] = values
     return entries
+
+
+def _row_index(variable: str, states: States, label: Node) -> int:
+    if type(label) is Name and label.name in states:
+        return states.index(label.name)
+    with located(at=label.at):
+        return position(variable, states, label_state(variable, label))
 
 
 def _values(leaf: Leaf, sizes: list[int], evaluate: Evaluate) -> Sequence[Value]:
     count, node = math.prod(sizes), leaf.value
     if is_uniform(node):
         return [ONE / count] * count
-    if isinstance(node, List) and any(map(normalized, node.items)):
-        rest = leaf._replace(rest=leaf.rest[-1:])
-        rows = [
-            _values(rest._replace(value=normalized(row) or row, normalized=bool(normalized(row))), sizes[-1:], evaluate)
-            for row in node.items
-        ]
-        values, shape = [value for row in rows for value in row], [len(rows), *sizes[-1:]]
+    values: list[Value] = [item.value for item in listed(node) or () if type(item) is Number]
+    if values and len(values) == len(listed(node) or ()):
+        shape = [len(values)]
+    elif isinstance(node, List) and any(map(normalized, node.items)):
+        rows = [next(leaves(row, leaf.rest[-1:])) for row in node.items]
+        values = [value for row in rows for value in _values(row, sizes[-1:], evaluate)]
+        shape = [len(rows), *sizes[-1:]]
     else:
         shape, items = shape_of(node)
-        values = [item.value if type(item) is Number else evaluate(item) for item in items]
-    if len(values) != count or not _fits(shape, sizes):
+        values = list(map(evaluate, items))
+    if len(values) != count or (len(shape) > 1 and not _fits(shape, sizes)):
         raise Error(_miscount(leaf, shape, sizes), node.at)
     return scaled(values, node.at) if leaf.normalized else values
 

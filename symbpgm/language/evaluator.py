@@ -40,7 +40,7 @@ from symbpgm.models.network import Network
 NOTHING: Mapping[str, Any] = {}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Closure:
     """A question with the model and the names that it was asked with. `let` gives one a name."""
 
@@ -67,11 +67,13 @@ class Evaluator(Context):
     ) -> None:
         self.base, self.names, self.bound = base, names, bound
         self.conditions: list[Value] = []  # what has been computed holds where none of these is zero
+        if not bound:
+            self.network = base
 
     @cached_property
     def network(self) -> Network:
         """The network to compute on."""
-        return self.base.bind(self.bound) if self.bound else self.base
+        return self.base.bind(self.bound)
 
     @property
     def ranges(self) -> Ranges:  # type: ignore[override]
@@ -94,10 +96,12 @@ class Evaluator(Context):
 
     def is_product(self, call: Call) -> bool:
         """Beside a parameter p, p(X) is still the table of a variable X."""
-        of_variable = call.name in PROBABILITY and call.items and isinstance(first := call.items[0], Name)
-        if of_variable and first.name in self.base.states and not self.multiplies(first.name):  # type: ignore[attr-defined]
-            return False
-        return super().is_product(call)
+        return super().is_product(call) and not (call.name in PROBABILITY and self._variable(call.items[0]))
+
+    def _variable(self, node: Node) -> str | None:
+        """The node's name, if that is a variable's and nothing else's."""
+        is_variable = isinstance(node, Name) and node.name in self.base.states and not self.multiplies(node.name)
+        return state_text(node) if is_variable else None
 
     def name(self, node: Name) -> Outcome:
         name = node.name
@@ -194,8 +198,8 @@ class Evaluator(Context):
         values: dict[str, Value] = {}
         findings: dict[str, str] = {}
         for name, value in zip(node.names, node.values, strict=True):
-            observed = isinstance(name, Name) and name.name in self.base.states and not self.multiplies(name.name)
-            key = name.name if observed else self.parameter(name)  # type: ignore[attr-defined]
+            observed = self._variable(name)
+            key = observed or self.parameter(name)
             if key in values or key in findings:
                 raise Error(f"{quoted(key)} is given twice", name.at)
             if observed:

@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from symbpgm.algebra.factor import Factor, States, require_size
-from symbpgm.algebra.names import quoted
+from symbpgm.algebra.names import assignment_text, quoted
 from symbpgm.algebra.tensor import Cells, aligned, array_of
 from symbpgm.algebra.values import ONE, Value, parameters_in, symbol, total
-from symbpgm.errors import Error, listing, located
+from symbpgm.errors import Error, LimitError, listing, located
 from symbpgm.language.entries import Entries, entries_of, is_uniform, is_written_out, normalized, position, scaled
 from symbpgm.language.formulas import Formulas
 from symbpgm.language.nodes import Node
-from symbpgm.language.tables import Part
+from symbpgm.language.tables import Part, mentioned
 from symbpgm.models.potential import Potential, unknown_row
 from symbpgm.models.states import OTHERS, declare
 from symbpgm.models.validation import row_label
@@ -30,22 +30,22 @@ def given_cells(blank: Potential, parts: Sequence[Part], formulas: Formulas) -> 
     cells = np.full(require_size(shape), None, object).reshape(shape)
     for part in parts:
         with located(at=part.statement.at):
-            index = [
-                slice(None) if (s := part.slots[v]) is None else position(v, blank.states[v], s) for v in blank.scope
-            ]
-            free = [variable for variable in blank.scope if part.slots[variable] is None]
-            view, block = cells[(*index, ...)], aligned((tuple(part.free), _block(part, formulas)), free)
-            for place, entry in np.ndenumerate(block):
-                if entry is not None and view[place] is not None:
-                    rest = iter(place)
-                    row = [
-                        states[next(rest) if isinstance(i, slice) else i]
-                        for states, i in zip(blank.states.values(), index, strict=True)
-                    ]
-                    raise Error(f"{blank.entry_label(row)} is given twice")
-                if entry is not None:
-                    view[place] = entry
+            _place(part, _block(part, formulas), cells, blank)
     return cells
+
+
+def _place(part: Part, block: Cells, cells: Cells, blank: Potential) -> None:
+    """Put one statement's entries among the table's cells."""
+    fixed = {v: position(v, blank.states[v], state) for v, state in part.slots.items() if state is not None}
+    free = [variable for variable in blank.scope if variable not in fixed]
+    view = cells[(*(fixed.get(variable, slice(None)) for variable in blank.scope), ...)]
+    for place, entry in np.ndenumerate(aligned((tuple(part.free), block), free)):
+        if entry is None:
+            continue
+        if view[place] is not None:
+            index = fixed | dict(zip(free, place, strict=True))
+            raise Error(f"{blank.entry_label([own[index[v]] for v, own in blank.states.items()])} is given twice")
+        view[place] = entry
 
 
 def _block(part: Part, formulas: Formulas) -> Cells:
@@ -61,12 +61,22 @@ def _block(part: Part, formulas: Formulas) -> Cells:
         entries = entries_of(node, axes, formulas.number)
     else:
         entries = formulas.cells(node, part.free).ravel().tolist()
+        if not whole_rows and list(part.heads) == part.free and len(part.free) == 1 and not mentioned(node, axes):
+            _require_equal_shares(part.heads[0], axes[part.heads[0]], _known(entries))
     if whole_rows:
         if None in entries:
             raise Error("normalize needs every entry of the table", value.at)
         width = math.prod(len(axes[head]) for head in part.heads) if part.heads else len(entries)
-        entries = [e for i in range(0, len(entries), width) for e in scaled(entries[i : i + width], value.at)]  # type: ignore[arg-type]
+        rows = (_known(entries[start : start + width]) for start in range(0, len(entries), width))
+        entries = [entry for row in rows for entry in scaled(row, value.at)]
     return array_of(entries, shape)
+
+
+def _require_equal_shares(head: str, states: States, row: list[Value]) -> None:
+    """One number for the bare name of a declared variable is the chance of each state."""
+    if total(row) != 1:
+        mend = f"name a state, as in P({assignment_text([(head, states[0])])}) = …, or give a row, as in […, …]"
+        raise Error(f"{quoted(head)} has the states {listing(states)}, so one number is not enough; {mend}")
 
 
 def earlier_cells(old: Potential, blank: Potential, missing: Mapping[str, str], new: Cells | None = None) -> Cells:
@@ -110,15 +120,21 @@ def completed(blank: Potential, cells: Cells, earlier: Cells | None, missing: di
                 implied += [i for i, entry in enumerate(row, start) if entry is None]
                 row = _with_remainder(row, bool(blank.heads))
                 gaps += row.count(None)
-                entries[start : start + width] = _with_symbols(
-                    blank, labels, row, missing if gaps <= MOST_GAPS else None
-                )
+                if missing is not None and gaps > MOST_GAPS:
+                    raise LimitError(f"{blank.label} lacks more entries than the limit of {MOST_GAPS:,}; give more")
+                entries[start : start + width] = _with_symbols(blank, labels, row, missing)
     table = Factor.of(blank.states, (blank.scope, array_of(entries, cells.shape)))
     return Potential(blank.states, blank.heads, (table,), blank.name, blank.rule, frozenset(implied))
 
 
 def has_gaps(cells: Cells) -> bool:
     return any(entry is None for entry in cells.flat)
+
+
+def has_whole_row(cells: Cells, earlier: Cells | None) -> bool:
+    """Whether the entries given for some row sum to 1."""
+    merged = cells if earlier is None else np.where(np.equal(cells, None), earlier, cells)  # type: ignore[call-overload]
+    return any(total(_known(row)) == 1 for row in merged.reshape(-1, cells.shape[-1]).tolist())
 
 
 def _known(row: Entries) -> list[Value]:

@@ -153,7 +153,7 @@ def _substituted(part: Any, indices: Indices) -> Any:
     node = part if all(map(lambda a, b: a is b, new, old)) else kind(*new)
     if isinstance(node, Call) and node.square:
         return subscripted(node)
-    if isinstance(node, Call) and node.name in indices and node.name not in nodes.PROBABILITY:
+    if isinstance(node, Call) and type(indices.get(node.name)) is Number and node.name not in nodes.PROBABILITY:
         raise Error(f"write {node.name}*(…) to multiply by {node.name}", node.at)
     return node
 
@@ -163,13 +163,14 @@ def unrolled(statements: Iterable[Statement]) -> list[Statement]:
     statements = list(statements)
     lets = [statement for statement in statements if isinstance(statement, Let)]
     times = Counter(let.name for let in lets)
-    numbers = {let.name: let.body for let in lets if times[let.name] == 1 and _is_whole(let.body)}
+    numbers = {let.name: index for let in lets if times[let.name] == 1 and (index := _index_of(let))}
     _count(statements, numbers, 0, looped=False)
     return list(_unroll(statements, numbers))
 
 
-def _is_whole(node: Node) -> bool:
-    return isinstance(node, Number) and node.text.isdigit()
+def _index_of(let: Let) -> Index | None:
+    body = let.body
+    return Index(body.at, body.text, body.value, let.name) if isinstance(body, Number) and body.text.isdigit() else None
 
 
 def _count(statements: Iterable[Statement], indices: Indices, count: int, looped: bool = True) -> int:
@@ -231,5 +232,5 @@ def _with_indices(statements: Iterable[Statement], indices: Indices) -> Iterator
         yield statement, known
         if isinstance(statement, Let):
             known.pop(statement.name, None)
-            if _is_whole(statement.body):
-                known[statement.name] = statement.body
+            if index := _index_of(statement):
+                known[statement.name] = index

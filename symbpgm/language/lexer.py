@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from symbpgm.algebra.names import NAME, normalized
 from symbpgm.errors import Error, located
 from symbpgm.language.nodes import Command, Name, Number
-from symbpgm.language.plain import plain_list, plain_probability
+from symbpgm.language.plain import plain_list, plain_probability, plain_rows
 from symbpgm.language.words import (
     ARROW,
     ARROWS,
@@ -38,6 +38,7 @@ _RAW = re.compile(r'"(?:[^"\\\n]|\\.)*"|\\[^\n]|#[^\n]*|[][(){};\n]')
 _MENDS = {
     "%": "a comment starts with #",
     "≈": "`==` asks, and `check QUESTION = ANSWER` judges a rounded answer",
+    ".": "remove it, or put a name that holds it in double quotes",
     "?": "a question is written alone, as in P(A=1 | B=0)",
     "$": "write the formula without LaTeX, as in P(A=1 | B=0)",
     "\\": "write the formula without LaTeX, as in P(A=1 | B=0)",
@@ -96,12 +97,8 @@ class _Lexer:
 
     def _word(self, kind: str, word: str, at: int) -> None:
         level = self.levels[-1]
-        if (
-            level.edges
-            and level.outermost
-            and self.last in ("NAME", "]", "}")
-            and (arrow := ARROW.match(self.text, at))
-        ):
+        after_node = level.edges and level.outermost and self.last in ("NAME", "]", "}")
+        if after_node and (arrow := ARROW.match(self.text, at)):
             self.position = arrow.end()
             self._emit("ARROW", ARROWS[arrow[0]], at)
         elif self.last in _BEFORE_STATE and not level.outermost and _LONE_SIGN.match(self.text, at):
@@ -190,7 +187,9 @@ class _Lexer:
             self._emit(kind, value, at)
 
     def _open(self, sign: str, at: int) -> None:
-        if sign == "[" and self.shortcuts and self.last not in _OPERAND_ENDS and (found := plain_list(self.text, at)):
+        is_list, is_table = sign == "[" and self.last not in _OPERAND_ENDS, sign == "{" and self.last == "DEFINES"
+        shortcut = plain_list if is_list else plain_rows if is_table else None
+        if self.shortcuts and shortcut and (found := shortcut(self.text, at)):
             node, self.position = found
             self._emit("PLAIN", node, at)
             return

@@ -11,6 +11,7 @@ from symbpgm.language.lexer import Token, tokens
 from symbpgm.language.nodes import Command, Definition, Node, Question, Statement
 from symbpgm.language.plain import plain_probability
 from symbpgm.language.unparse import unparse
+from symbpgm.language.words import WORD
 from symbpgm.limits import require_within
 
 if TYPE_CHECKING:
@@ -31,8 +32,8 @@ def _parser() -> tuple["Lark", dict[str, str]]:
     return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
 
 
-def parse_tokens(words: Iterable[Token], end: int) -> tuple[Statement, ...]:
-    """The statements that tokens make. `end` is the offset at which their text ends."""
+def parse_tokens(words: Iterable[Token], end: int, text: str = "") -> tuple[Statement, ...]:
+    """The statements that tokens make. `end` is the offset at which their text ends, and `text` serves messages."""
     from lark import UnexpectedToken
 
     parser, names = _parser()
@@ -42,13 +43,15 @@ def parse_tokens(words: Iterable[Token], end: int) -> tuple[Statement, ...]:
         try:
             statements: tuple[Statement, ...] = feed(Token(names[word.type], *word[1:]) if word.type in names else word)
         except UnexpectedToken:
-            raise Error(_unexpected(before, word), word.at) from None
+            raise Error(_unexpected(before, word, text), word.at) from None
         before = word
     return statements
 
 
-def _unexpected(before: Token | None, word: Token) -> str:
+def _unexpected(before: Token | None, word: Token, text: str) -> str:
     shown = unparse(word.value) if isinstance(word.value, Node) else word.value
+    if word.value and (typed := WORD.match(text, word.at)) and typed["sign"] and isinstance(word.value, str):
+        shown = typed["sign"]
     after = f" after {before.value}" if before and isinstance(before.value, str) and before.value.strip() else ""
     if word.value == "\n":
         return f"the line ends too soon; something is missing{after}"
@@ -76,7 +79,7 @@ def parse(source: Source, start: int = 0, end: int | None = None) -> list[Statem
     with located(source):
         require_within("bytes", len(source.text), "this text has {} characters")
         stop = len(source.text.rstrip()) if end is None else end
-        return unrolled(parse_tokens(tokens(source.text, start, end), stop))
+        return unrolled(parse_tokens(tokens(source.text, start, end), stop, source.text))
 
 
 def parse_question(source: Source, start: int = 0, end: int | None = None) -> Node:

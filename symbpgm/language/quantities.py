@@ -133,13 +133,15 @@ class Quantities(Arithmetic):
         return super().other(node)
 
     def _require_commas(self, node: Relation) -> None:
-        """`A=0 B=1` and `A=1 B` would be read as products."""
+        """`A=0 B=1`, `A=1 B` and `A=0/B=1` would be read as arithmetic."""
         for side in node.operands[1:]:
-            match side:
-                case Product(_, (first, Name(at, name)), ("",)) if name in self.states:
-                    chained = side is not node.operands[-1] and node.operators[:2] == ("=", "=")
-                    if chained or (type(first) is Number and first.value in (0, 1)):
-                        raise Error(f"a comma is missing before {quoted(name)}; to multiply, write *", at)
+            if not (isinstance(side, Product) and self.variable(last := side.operands[-1])):
+                continue
+            chained = side is not node.operands[-1] and set(node.operators) == {"="}
+            if Name(0, "given") in side.operands or (chained and side.operators == ("/",)):
+                raise Error("the condition follows a |, as in P(A=1 | B=0)", last.at)
+            if side.operators == ("",) and (chained or state_text(side.operands[0]) in ("0", "1")):
+                raise Error(f"a comma is missing before {unparse(last)}; to multiply, write *", last.at)
 
     def branch(self, node: Node) -> Any:
         """As `evaluate`, where a name that is nothing else is a state."""
@@ -224,11 +226,8 @@ class Quantities(Arithmetic):
         places = {state: texts.get(state, numbers.get(as_number(state), -1)) for state in self.states[first]}  # type: ignore[arg-type]
         if max(places.values()) < 0:
             raise Error(f"{quoted(first)} and {quoted(second)} have no state in common, so they are never equal")
-        sides = (
-            self._each(first, lambda _, state: Fraction(places[state])),
-            self._each(second, lambda i, _: Fraction(i)),
-        )
-        return self.cellwise(*sides, operator.eq)
+        left = self._each(first, lambda _, state: Fraction(places[state]))
+        return self.cellwise(left, self._each(second, lambda i, _: Fraction(i)), operator.eq)
 
     def _state(self, variable: str, node: Node) -> int | None:
         """The state that a node names. A plain word or number must be one, unless it is another known name."""

@@ -1,14 +1,12 @@
 """What a question comes to, where that is not a number or a table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any
 
 from symbpgm.algebra.factor import Factor
-from symbpgm.algebra.tables import decimal_of, exact_text
-from symbpgm.algebra.values import Cell, Undefined, Value
+from symbpgm.algebra.values import Undefined, Value
 from symbpgm.errors import Error
 
 

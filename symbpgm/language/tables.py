@@ -1,12 +1,12 @@
 """The statements that give tables, gathered by the table that they belong to. No states or numbers are needed yet."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from symbpgm.algebra.factor import States
 from symbpgm.algebra.names import quoted
 from symbpgm.errors import Error, listing
-from symbpgm.language.entries import is_uniform, is_written_out, leaves, listed, normalized
+from symbpgm.language.entries import Leaf, is_uniform, is_written_out, leaves, listed, normalized
 from symbpgm.language.events import conjuncts
 from symbpgm.language.indices import named_state, variable_name
 from symbpgm.language.nodes import Call, Choice, Definition, Deterministic, Logic, Name, Node, Not, equation, walk
@@ -19,7 +19,7 @@ Slots = dict[str, str | bool | None]  # a state's text, a truth, or None where t
 NOISY = ("noisy_or", "noisy_max")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Part:
     """What one statement gives of a table."""
 
@@ -35,6 +35,12 @@ class Part:
     def rule(self) -> Call | None:
         value = self.statement.value
         return value if isinstance(value, Call) and value.name in NOISY else None
+
+    def leaves(self) -> Iterator[Leaf]:
+        """Its lists and numbers with their labels, if it is written out."""
+        value = self.statement.value
+        if value is not None and isinstance(self.statement, Definition) and is_written_out(value):
+            yield from leaves(normalized(value) or value, self.free)
 
 
 @dataclass(slots=True)
@@ -124,7 +130,7 @@ def _variables(statements: list[Definition | Deterministic], known: Collection[s
                 variables.add(said.name)
             else:
                 doubtful.append((said.name, said.bare or not unparse(item).startswith(("+", "-"))))
-    for name, as_written in sorted(doubtful, key=lambda pair: not pair[1]):
+    for name, as_written in sorted(doubtful, key=lambda pair: pair[1]):  # +b names B, and then so does ¬b
         if meant(name, variables) is None:
             variables.add(name if as_written else capitalized(name))
     return variables

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -18,7 +16,7 @@ from symbpgm.algebra.signs import sign
 from symbpgm.algebra.tensor import Tensor, array_of
 from symbpgm.algebra.values import ZERO, Value
 from symbpgm.errors import DivisionByZero, Error, suggestion
-from symbpgm.models.potential import MOST_UNKNOWNS, Potential
+from symbpgm.models.potential import Potential
 from symbpgm.models.validation import require_nonnegative
 
 
@@ -69,12 +67,7 @@ class Network:
     @cached_property
     def ranges(self) -> dict[str, Parameter]:
         """The parameters, and the unknown entries of plain factors. Any other symbol is a probability."""
-        unknown = [
-            potential.entry_label(row)
-            for potential in self.plain.values()
-            if not potential.has_numbers and math.prod(map(len, potential.states.values())) <= MOST_UNKNOWNS
-            for row in itertools.product(*potential.states.values())
-        ]
+        unknown = [label for potential in self.plain.values() for label in potential.unknowns()]
         return {name: Parameter(name, ZERO, None) for name in unknown} | dict(self.parameters)
 
     @cached_property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -69,6 +70,12 @@ class Potential:
         if not self.heads:
             return f"{quoted(self.name)}({assignment_text(pairs)})"
         return probability_text(assignment_text(pairs[split:]), assignment_text(pairs[:split]))
+
+    def unknowns(self) -> list[str]:
+        """The labels of its entries, if it has no numbers and few enough to be symbols."""
+        if self.given or math.prod(map(len, self.states.values())) > MOST_UNKNOWNS:
+            return []
+        return [self.entry_label(row) for row in itertools.product(*self.states.values())]
 
     @cached_property
     def factors(self) -> tuple[Factor, ...]:

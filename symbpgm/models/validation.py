@@ -39,8 +39,14 @@ def require_nonnegative(potential: Potential, ranges: Ranges, context: str = "")
             for i, (states, value) in enumerate(factor.entries()):
                 if sign(value, ranges) == -1:  # type: ignore[arg-type]
                     entry = part.entry_label(states) if factor.variables == part.scope else f"an entry of {part.label}"
-                    cause = ", since the rest of its row comes to more than 1" * (i in part.implied)
+                    cause = _remainder_cause(value) if i in part.implied else ""  # type: ignore[arg-type]
                     raise Error(f"{context}{entry} is negative: {_number(value)}{cause}")  # type: ignore[arg-type]
+
+
+def _remainder_cause(remainder: Value) -> str:
+    percentage = isinstance(remainder, Fraction) and -99 <= remainder <= -1
+    mend = "; a percentage needs its % sign" * percentage
+    return f", since what is given of its row comes to {_number(1 - remainder)}, above 1{mend}"
 
 
 def _require_rows_sum_to_one(potential: Potential) -> None:
