@@ -281,6 +281,34 @@ def test_uai_bayes_of_other_tables_is_their_product(tables, load):
     assert len(network.notes) == 1 and "product of its factors" in network.notes[0]
 
 
+AGRUM_BAYES = (
+    "BAYES\n3\n2 2 2 \n3\n1 0   # A\n1 1   # B\n3 0 1 2   # C\n\n\n2\n  0.1 0.9 \n\n2\n  0.2 0.8 \n\n"
+    "8\n  0.1 0.9 \n  0.2 0.8 \n  0.3 0.7 \n  0.4 0.6 \n\n\n"
+)
+AGRUM_MARKOV = "MARKOV\n2 # nbr Nodes\n2 2 \n1 # nbr Factors \n2 1 0 \n\n4 # {0, 1}\n  1 2 \n  3 4 \n\n\n"
+PLAIN_BAYES = "BAYES\n3\n2 2 2\n3\n1 0\n1 1\n3 1 0 2\n\n2\n0.1 0.9\n2\n0.2 0.8\n8\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "writer"),
+    [
+        (AGRUM_BAYES, "pyAgrum"),
+        (AGRUM_BAYES.replace("\n", "\r\n"), "pyAgrum"),
+        (AGRUM_MARKOV, "pyAgrum"),
+        (PLAIN_BAYES + "0.1 0.2 0.3 0.4 0.9 0.8 0.7 0.6", "pgmpy"),
+        (PLAIN_BAYES + "0.9 0.1 0.2 0.8 0.1 0.9 0.8 0.2\n", "pgmpy"),  # its rows sum to 1 either way
+    ],
+)
+def test_uai_of_a_writer_with_another_order_is_refused(text, writer, load):
+    with pytest.raises(Error, match=f"as {writer} writes UAI"):
+        load("model.uai", text)
+
+
+def test_uai_that_only_looks_like_such_a_writers_is_read(load):
+    for text in (PLAIN_BAYES + "0.1 0.9 0.2 0.8 0.3 0.7 0.4 0.6", AGRUM_BAYES.replace("\n  ", "\n")):
+        assert load("model.uai", text).kind is Kind.BAYESIAN
+
+
 def test_uai_markov_with_constants_single_states_and_exponents(load):
     network = load("a.uai", "MARKOV 3 1 2 2 2 0 2 1 0 1 2.5 2 1e+303 3E-2")
     assert [p.scope for p in network.potentials] == [(), ("X1", "X0")]

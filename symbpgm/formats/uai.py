@@ -11,7 +11,8 @@ from symbpgm.algebra.names import quoted
 from symbpgm.errors import Error, Source, located, plural
 from symbpgm.formats.draft import Draft
 from symbpgm.formats.export import Export
-from symbpgm.formats.numbers import Place, cancelled, places_after, words_in
+from symbpgm.formats.numbers import Numbers, Place, cancelled, places_after, words_in
+from symbpgm.formats.uai_writers import refuse_agrum, refuse_pgmpy
 from symbpgm.limits import require_within
 from symbpgm.models.assembly import assemble
 from symbpgm.models.network import Kind, Network
@@ -94,6 +95,9 @@ def read(path: files.PathLike) -> Network:
         scopes = [_scope(words, i, len(draft.states)) for i in range(words.integer("the number of tables"))]
         tables = [_table(words, i, scope, draft) for i, scope in enumerate(scopes)]
         words.require_end("its last table")
+        shapes = [[len(draft.states[variable]) for variable in scope] for scope in scopes]
+        refuse_agrum(source.text, shapes)
+        refuse_pgmpy(source.text, shapes, (Numbers().integers(table.words, table.place) for table in tables))
         if marked == "BAYES" and (network := _bayesian(draft, tables)):
             return network
         potentials = [Potential.plain(f"f{i}", _factor(draft, table)) for i, table in enumerate(tables)]
