@@ -1,9 +1,13 @@
 """Writing a value as a teacher would: 1/(2 - eps), p*(1 - q), a*p + b*(1 - p), 1/(1 + exp(-w))."""
 
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 
+from symbpgm.algebra.decimals import rounded
 from symbpgm.algebra.factoring import signed_factors
 from symbpgm.algebra.formula import (
+    Decimal,
     Formula,
     Function,
     Integer,
@@ -22,9 +26,10 @@ from symbpgm.algebra.formula import (
 from symbpgm.algebra.ring import Generator, Kind, Polynomial, Ring
 from symbpgm.algebra.splitting import by_cases, collected
 from symbpgm.algebra.transcendental import exponent_of
-from symbpgm.algebra.values import RationalFunction, Value, generator_value, quotient
+from symbpgm.algebra.values import RationalFunction, Value, generator_value, parameters_in, quotient
 
 _TIDY = 64  # the most terms of a polynomial for which a shorter form is sought
+_READABLE = 10**12  # past this a coefficient's size cannot be seen at a glance
 Shift = tuple[int, ...] | None  # exponentials that both sides of a quotient are divided by
 
 
@@ -49,6 +54,25 @@ def expanded_form(value: Value) -> Formula:
         return closed_form(value)
     side = 1 if value.denominator.coeffs()[-1] > 0 else -1
     return quotient_of(*(_expanded(value.ring, part * side) for part in (value.numerator, value.denominator)))
+
+
+def rounded_form(value: RationalFunction, digits: int) -> Formula | None:
+    """Of a short formula with long coefficients, its factors in decimals, each scaled by its largest coefficient."""
+    coefficients = [*value.numerator.coeffs(), *value.denominator.coeffs()]
+    if not parameters_in(value) or len(coefficients) > _TIDY or max(map(abs, coefficients)) < _READABLE:
+        return None
+
+    def decimal(scale: Fraction, number: int = 1) -> Formula:
+        size = Integer(1) if abs(scale * number) == 1 else Decimal(rounded(abs(scale * number), digits)[0])
+        return Negative(size) if scale * number < 0 else size
+
+    (constant, factors), above, below = signed_factors(value), list[Formula](), list[Formula]()
+    for factor, times in factors:
+        scale = Fraction(1, int(max(map(abs, factor.coeffs()))))
+        constant /= scale**times
+        base = _expanded(value.ring, factor, number=partial(decimal, scale))
+        (above if times > 0 else below).append(power_of(base, abs(times)))
+    return quotient_of(product_of([decimal(constant), *above]), product_of(below))
 
 
 def _integer(number: int) -> Formula:
@@ -128,7 +152,9 @@ def _positive_first(terms: list[Formula]) -> Formula:
     return sum_of([terms[first], *terms[:first], *terms[first + 1 :]])
 
 
-def _expanded(ring: Ring, polynomial: Polynomial, shift: Shift = None) -> Formula:
+def _expanded(
+    ring: Ring, polynomial: Polynomial, shift: Shift = None, number: Callable[[int], Formula] = _integer
+) -> Formula:
     terms = [
         ([int(d) - s for d, s in zip(degrees, shift, strict=True)] if shift else degrees, int(coefficient))
         for degrees, coefficient in polynomial.terms()
@@ -140,7 +166,7 @@ def _expanded(ring: Ring, polynomial: Polynomial, shift: Shift = None) -> Formul
     symbols = [Symbol(generator.name) for generator in ring.generators]
     written = []
     for degrees, coefficient in terms:
-        factors, exponents = [_integer(coefficient)], []
+        factors, exponents = [number(coefficient)], []
         for generator, symbol, degree in zip(ring.generators, symbols, degrees, strict=True):
             if degree and generator.kind is Kind.EXP:
                 exponents.append(exponent_of(generator) * int(degree))

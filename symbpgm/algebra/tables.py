@@ -1,12 +1,12 @@
-"""Values and tables as plain text."""
+"""Values and tables as plain text, as HTML and as data."""
 
 from __future__ import annotations
 
 import html
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from symbpgm.algebra.closed_form import value_text
 from symbpgm.algebra.decimals import DIGITS, rounded
@@ -17,7 +17,7 @@ from symbpgm.errors import width
 if TYPE_CHECKING:
     from symbpgm.algebra.factor import Factor
 
-_SHORT_ROWS = 200
+SHORT = 200  # rows, lines or items that a shortened text keeps
 _SHORT_FORMULA = 4000  # characters
 
 
@@ -46,6 +46,14 @@ def number_text(value: Cell, digits: int = DIGITS, shorten: bool = False) -> str
     return f"{exact_text(value, shorten)} {_decimal_part(value, digits)}".rstrip()
 
 
+def cut(items: Iterable[str], shorten: bool, count: int | None = None) -> list[str]:
+    """The items, of which a shortened text keeps the first. Given their `count`, the others are never made."""
+    if count is None:
+        count = len(items := list(items))
+    kept = list(itertools.islice(items, SHORT if shorten else None))
+    return [*kept, f"… and {count - len(kept):,} more"] if len(kept) < count else kept
+
+
 def columns(rows: Sequence[Sequence[str]]) -> str:
     """Rows of text in aligned columns."""
     widths = [max(map(width, column)) for column in itertools.zip_longest(*rows, fillvalue="")]
@@ -56,7 +64,7 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
 
 
 def _rows(factor: Factor, digits: int, shorten: bool) -> list[list[str]]:
-    shown = itertools.islice(factor.entries(), _SHORT_ROWS if shorten else None)
+    shown = itertools.islice(factor.entries(), SHORT if shorten else None)
     rows = [[*states, exact_text(value, shorten), _decimal_part(value, digits)] for states, value in shown]
     return [*rows, ["…"]] if len(rows) < len(factor) else rows
 
@@ -74,3 +82,13 @@ def table_html(factor: Factor) -> str:
     body = "".join(line("td", row) for row in _rows(factor, DIGITS, shorten=True))
     head = line("th", [*factor.variables, "", ""])
     return f'<table class="tex2jax_ignore mathjax_ignore"><thead>{head}</thead><tbody>{body}</tbody></table>'
+
+
+def cell_json(cell: Cell, digits: int) -> dict[str, str | None]:
+    decimal = decimal_of(cell, digits)
+    return {"value": exact_text(cell), "decimal": decimal[0] if decimal else None}
+
+
+def table_json(factor: Factor, digits: int) -> dict[str, Any]:
+    rows = [{"states": list(states), **cell_json(cell, digits)} for states, cell in factor.entries()]
+    return {"variables": list(factor.variables), "rows": rows}

@@ -37,11 +37,11 @@ class Analysis(ModelBase):
         """The most probable states of all the unobserved variables. The value lists the assignments that tie."""
         return self.ask(f"mpe({_text(given)})")
 
-    def vary(self, entry: str, name: str) -> Model:
+    def vary(self, entry: str, name: object) -> Model:
         """A new model with a parameter for an entry such as `P(F=1)`. The entry's old value is the default."""
         from symbpgm.language.analysis.varying import varying
 
-        asked, name = self.question(entry), source_of(name).text
+        asked, name = self.question(entry), source_of(getattr(name, "name", name)).text  # a sympy Symbol has a name
         if (
             not name
             or not name.isprintable()

@@ -9,14 +9,16 @@ from functools import cached_property
 from typing import Any
 
 from symbpgm.algebra.bridge import Expression, exact, to_sympy
+from symbpgm.algebra.closed_form import rounded_form
 from symbpgm.algebra.decimals import DIGITS, plain
 from symbpgm.algebra.factor import Factor
+from symbpgm.algebra.formula import Formula, Printer
 from symbpgm.algebra.intervals import approximate
 from symbpgm.algebra.names import quoted
 from symbpgm.algebra.provisos import provisos
 from symbpgm.algebra.substitution import substitute
-from symbpgm.algebra.tables import decimal_of, exact_text, number_text, table_text
-from symbpgm.algebra.values import Cell, Value, parameters_in
+from symbpgm.algebra.tables import cell_json, exact_text, number_text, table_json, table_text
+from symbpgm.algebra.values import RationalFunction, Value, parameters_in
 from symbpgm.errors import Error, listing
 from symbpgm.language.evaluator import NOTHING, Closure, Evaluator
 from symbpgm.language.nodes import Name
@@ -24,6 +26,7 @@ from symbpgm.language.results import Outcome, Result, Truth
 from symbpgm.language.unparse import unparse
 
 _TYPESET = 2000  # characters; notebooks show a longer answer as text
+_REPEATED = 60  # characters; a longer value in exp or log only repeats its formula, so its decimal stands alone
 
 
 def _arithmetic(method: str) -> Any:
@@ -50,38 +53,32 @@ class Answer:
     @cached_property
     def value(self) -> Any:
         """A sympy expression, a Factor, a bool, or what else the question gives."""
-        outcome = self.outcome
-        return (
-            outcome.value
-            if isinstance(outcome, Result)
-            else outcome
-            if isinstance(outcome, Factor)
-            else to_sympy(outcome)
-        )
+        if isinstance(self.outcome, Result):
+            return self.outcome.value
+        return self.outcome if isinstance(self.outcome, Factor) else to_sympy(self.outcome)
 
     @property
     def parameters(self) -> list[str]:
         """The names of the parameters that a formula or a table depends on."""
-        outcome = self.outcome
-        return (
-            []
-            if isinstance(outcome, Result)
-            else outcome.parameters
-            if isinstance(outcome, Factor)
-            else parameters_in(outcome)
-        )
+        if isinstance(self.outcome, Result):
+            return []
+        return self.outcome.parameters if isinstance(self.outcome, Factor) else parameters_in(self.outcome)
 
     @cached_property
     def provisos(self) -> list[str]:
         """The conditions under which a closed form holds, such as `p ≠ 0`."""
         return [] if isinstance(self.outcome, Result) else provisos(self.conditions, self.asked.network.ranges)
 
-    def subs(self, values: Mapping[Any, object]) -> Answer:
-        """The same as `with`: values for parameters, by name or by sympy symbol."""
+    def subs(self, /, *values: Any, **named: object) -> Answer:
+        """The same as `with`: `subs({p: 0.5})`, `subs(p, 0.5)` or `subs(p=0.5)`, with names or sympy symbols."""
+        try:
+            named = dict(*([[values]] if len(values) == 2 else values), **named)
+        except (TypeError, ValueError):
+            raise Error("subs needs parameters and their values, as in subs({'p': 0.5})") from None
         asked = self.asked
         free = Evaluator(asked.network, asked.names, self.bound)
         free.conditions = self.conditions
-        given = {free.parameter(Name(0, str(name))): exact(value) for name, value in values.items()}
+        given = {free.parameter(Name(0, str(name))): exact(value) for name, value in named.items()}
         bound = given | {name: substitute(value, given) for name, value in self.bound.items()}
         if isinstance(self.outcome, Factor | Result) or self.bound:
             return Answer(asked, bound)
@@ -99,24 +96,30 @@ class Answer:
     def _at_defaults(self, digits: int, shorten: bool) -> str:
         point = ", ".join(f"{quoted(name)} = {plain(value)}" for name, value in self._defaults.items())
         try:
-            there = self.subs(self._defaults)._body(digits, shorten)
+            answer = self.subs(self._defaults)
+            there = answer._body(digits, shorten)
         except Error as error:
-            there = f"undefined, since {error.message}"
+            return f"at {point}: undefined, since {error.message}"
+        if isinstance(answer.outcome, RationalFunction) and not answer.parameters and len(there) > _REPEATED:
+            there = there[there.index("≈") :]
         return f"at {point}:{_after(there)}"
 
     def _body(self, digits: int, shorten: bool) -> str:
-        outcome = self.outcome
-        if isinstance(outcome, Result):
-            return outcome.text(digits, shorten)
-        return (
-            table_text(outcome, digits, shorten)
-            if isinstance(outcome, Factor)
-            else number_text(outcome, digits, shorten)
-        )
+        if isinstance(self.outcome, Result):
+            return self.outcome.text(digits, shorten)
+        if isinstance(self.outcome, Factor):
+            return table_text(self.outcome, digits, shorten)
+        return number_text(self.outcome, digits, shorten)
+
+    def rounded(self, digits: int = DIGITS) -> Formula | None:
+        """A closed form in decimals, where its own coefficients are too long to read."""
+        return rounded_form(self.outcome, digits) if isinstance(self.outcome, RationalFunction) else None
 
     def text(self, digits: int = DIGITS, *, shorten: bool = False, question: str | None = None) -> str:
         """The printed answer, after its question if one is given. `shorten` cuts very long numbers and tables."""
         body, notes = self._body(digits, shorten), []
+        if near := self.rounded(digits):
+            notes.append(f"≈ {Printer()(near)}")
         if self.provisos:
             notes.append(f"provided {listing(self.provisos)}")
         if self._defaults:
@@ -132,10 +135,9 @@ class Answer:
         if isinstance(outcome, Result):
             return {"question": self.question, **outcome.json(digits)}
         if isinstance(outcome, Factor):
-            rows = [{"states": list(states), **_cell(cell, digits)} for states, cell in outcome.entries()]
-            data: dict[str, Any] = {"kind": "table", "variables": list(outcome.variables), "rows": rows}
+            data: dict[str, Any] = {"kind": "table", **table_json(outcome, digits)}
         else:
-            data = {"kind": "formula" if self.parameters else "number", **_cell(outcome, digits)}
+            data = {"kind": "formula" if self.parameters else "number", **cell_json(outcome, digits)}
         if self.parameters or self.provisos:
             data |= {"parameters": self.parameters, "provided": self.provisos}
         if self._defaults:
@@ -152,6 +154,9 @@ class Answer:
             return float(approximate(self.outcome, 128))
         except OverflowError:
             raise Error("this answer is too large for a float; see its .value") from None
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(float(self), digits)
 
     def __bool__(self) -> bool:
         return bool(self.value)
@@ -187,10 +192,9 @@ class Answer:
         return answer_latex(self, digits)
 
     def _repr_latex_(self) -> str | None:
-        typeset = not isinstance(self.outcome, Result) and (
-            bool(self.parameters) or not isinstance(self.outcome, Factor)
-        )
-        if not typeset or self._defaults or "…" in (text := repr(self)) or len(text) > _TYPESET:
+        if isinstance(self.outcome, Result) or (isinstance(self.outcome, Factor) and not self.parameters):
+            return None
+        if self.rounded() or "…" in (text := repr(self)) or len(text) > _TYPESET:
             return None
         return f"$\\displaystyle {self.latex()}$"
 
@@ -199,13 +203,8 @@ class Answer:
 
     __add__, __radd__, __sub__, __rsub__ = map(_arithmetic, ("__add__", "__radd__", "__sub__", "__rsub__"))
     __mul__, __rmul__, __neg__, __pow__ = map(_arithmetic, ("__mul__", "__rmul__", "__neg__", "__pow__"))
-    __truediv__, __rtruediv__ = map(_arithmetic, ("__truediv__", "__rtruediv__"))
+    __truediv__, __rtruediv__, __abs__ = map(_arithmetic, ("__truediv__", "__rtruediv__", "__abs__"))
     __lt__, __le__, __gt__, __ge__ = map(_arithmetic, ("__lt__", "__le__", "__gt__", "__ge__"))
-
-
-def _cell(cell: Cell, digits: int) -> dict[str, str | None]:
-    decimal = decimal_of(cell, digits)
-    return {"value": exact_text(cell), "decimal": decimal[0] if decimal else None}
 
 
 def _indented(text: str) -> str:

@@ -1,6 +1,6 @@
 """What questions about all marginals, messages and best explanations come to."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -8,30 +8,12 @@ from typing import Any
 from symbpgm.algebra.decimals import integer_text
 from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.names import assignment_text, quoted
-from symbpgm.algebra.tables import columns, decimal_of, exact_text, number_text
-from symbpgm.algebra.values import Cell, Value
+from symbpgm.algebra.tables import SHORT, cell_json, columns, cut, exact_text, number_text, table_json
+from symbpgm.algebra.values import Value
 from symbpgm.errors import listing
 from symbpgm.inference.best import Best
 from symbpgm.inference.messages import Messages
 from symbpgm.language.results import Result
-
-SHORT = 200  # lines, cells of a message, or variables of an assignment, that a shortened text keeps
-
-
-def cell_json(cell: Cell, digits: int) -> dict[str, str | None]:
-    decimal = decimal_of(cell, digits)
-    return {"value": exact_text(cell), "decimal": decimal[0] if decimal else None}
-
-
-def _table_json(table: Factor, digits: int) -> dict[str, Any]:
-    rows = [{"states": list(states), **cell_json(cell, digits)} for states, cell in table.entries()]
-    return {"variables": list(table.variables), "rows": rows}
-
-
-def cut(items: Iterable[str], count: int, shorten: bool) -> list[str]:
-    """The items, of which a shortened text makes only the first."""
-    kept = list(islice(items, SHORT if shorten else None))
-    return [*kept, f"… and {count - len(kept):,} more"] if len(kept) < count else kept
 
 
 @dataclass(frozen=True)
@@ -49,12 +31,12 @@ class Posteriors(Result):
             [assignment_text([(variable, state)]), number_text(cell, digits, shorten)]
             for variable, (state,), cell in islice(cells, SHORT if shorten else None)
         ]
-        lines = cut(columns(rows).splitlines(), sum(map(len, self.tables.values())), shorten)
+        lines = cut(columns(rows).splitlines(), shorten, sum(map(len, self.tables.values())))
         lines += [f"provided {listing(self.provisos)}"] * bool(self.provisos)
         return "\n".join(lines) or "every variable is observed"
 
     def json(self, digits: int) -> dict[str, Any]:
-        tables = {variable: _table_json(table, digits) for variable, table in self.tables.items()}
+        tables = {variable: table_json(table, digits) for variable, table in self.tables.items()}
         return {"kind": "marginals", "value": tables, "provided": list(self.provisos)}
 
 
@@ -74,15 +56,15 @@ class Passed(Result):
         rows = [["from", "to", "over", "message"]]
         for message in sent[: SHORT if shorten else None]:
             table = message.table
-            cells = ", ".join(cut((exact_text(cell, shorten) for cell in table.cells.flat), len(table), shorten))
+            cells = ", ".join(cut((exact_text(cell, shorten) for cell in table.cells.flat), shorten, len(table)))
             over = ", ".join(map(quoted, table.variables))
             rows.append([message.sender.name, message.receiver.name, over, f"[{cells}]"])
         header, *lines = columns(rows).splitlines()
-        return "\n".join([header, *cut(lines, len(sent), shorten)])
+        return "\n".join([header, *cut(lines, shorten, len(sent))])
 
     def json(self, digits: int) -> dict[str, Any]:
         sent = [
-            {"from": m.sender.name, "to": m.receiver.name, **_table_json(m.table, digits)} for m in self.messages.sent
+            {"from": m.sender.name, "to": m.receiver.name, **table_json(m.table, digits)} for m in self.messages.sent
         ]
         tree = "factor graph" if self.messages.on_factor_graph else "junction tree"
         return {"kind": "messages", "tree": tree, "value": sent}
@@ -109,7 +91,7 @@ class Assignments(Result):
 
     def text(self, digits: int, shorten: bool) -> str:
         listed, count = self.best.assignments, self.best.count
-        lines = [", ".join(cut((assignment_text([p]) for p in a.items()), len(a), shorten)) for a in listed]
+        lines = [", ".join(cut((assignment_text([p]) for p in a.items()), shorten, len(a))) for a in listed]
         notes = [] if self.probability is None else [f"probability {number_text(self.probability, digits, shorten)}"]
         notes += ["for all values strictly inside the parameters' ranges"] * self.symbolic
         if count == 1:

@@ -8,11 +8,10 @@ from typing import Any
 
 from symbpgm.algebra.bridge import Expression, to_sympy
 from symbpgm.algebra.decimals import plain
-from symbpgm.algebra.tables import columns, decimal_of, exact_text, number_text
+from symbpgm.algebra.tables import SHORT, cell_json, columns, cut, decimal_of, exact_text, number_text
 from symbpgm.algebra.values import Value
 from symbpgm.errors import listing, plural
 from symbpgm.inference.sensitivity import MOST_SPELLED_OUT, Change
-from symbpgm.language.analysis.message_results import SHORT, cell_json, cut
 from symbpgm.language.results import Result
 from symbpgm.models.entry import Entry
 from symbpgm.models.potential import Potential
@@ -53,7 +52,7 @@ class Ranking(Result):
         header, *lines = columns([["derivative", "value", "entry"], *rows]).splitlines()
         still = len(self.derivatives) - len(moving)
         notes = [f"the derivative is 0 for {plural(still, 'entry', 'entries')}"] * bool(still)
-        return "\n".join([header] * bool(moving) + cut(lines, len(moving), shorten) + notes + _left_out(self.left_out))
+        return "\n".join([header] * bool(moving) + cut(lines, shorten, len(moving)) + notes + _left_out(self.left_out))
 
     def json(self, digits: int) -> dict[str, Any]:
         rows = [
@@ -85,7 +84,7 @@ class Changes(Result):
             f"{entry.label} from {_as_written(entry.value)} to {past}{_brief(new, digits, shorten)}"
             for entry, new in self.changes
         )
-        found = "\nor ".join(cut(lines, len(self.changes), shorten)) or "none: no single entry can bring it there"
+        found = "\nor ".join(cut(lines, shorten, len(self.changes))) or "none: no single entry can bring it there"
         return "\n".join([found, *_left_out(self.left_out)])
 
     def json(self, digits: int) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from symbpgm.algebra.decimals import integer_text
 from symbpgm.algebra.names import quoted
-from symbpgm.algebra.tables import columns
+from symbpgm.algebra.tables import columns, cut
 from symbpgm.errors import plural
 from symbpgm.graphs.graph import Form, Graph, Term, edge_text, names_text, set_text
 from symbpgm.graphs.greedy import Scope
@@ -17,12 +17,6 @@ from symbpgm.graphs.separation import Separation
 from symbpgm.inference.independence import Independence
 from symbpgm.language.results import Result, Truth
 from symbpgm.models.conversions import Conversion
-
-_SHORT = 200  # lines or items that a shortened text keeps
-
-
-def _shortened(items: Sequence[str], shorten: bool) -> list[str]:
-    return [*items[:_SHORT], f"… and {len(items) - _SHORT:,} more"] if shorten and len(items) > _SHORT else list(items)
 
 
 class Drawable(Result):
@@ -64,7 +58,7 @@ class Members(Drawable):
         return frozenset(names) == self.value or (self.also is not None and self.also(names))
 
     def text(self, digits: int, shorten: bool) -> str:
-        names = ", ".join(_shortened([quoted(name) for name in self.members or ()], shorten))
+        names = ", ".join(cut([quoted(name) for name in self.members or ()], shorten))
         return ("none" if self.members is None else f"{{{names}}}") + (f": {self.note}" if self.note else "")
 
     def json(self, digits: int) -> dict[str, Any]:
@@ -83,7 +77,7 @@ class Sets(Result):
         return frozenset(map(frozenset, self.sets))
 
     def text(self, digits: int, shorten: bool) -> str:
-        return "{" + ", ".join(_shortened([set_text(members) for members in self.sets], shorten)) + "}"
+        return "{" + ", ".join(cut([set_text(members) for members in self.sets], shorten)) + "}"
 
     def json(self, digits: int) -> dict[str, Any]:
         return {"kind": "sets", "value": [list(members) for members in self.sets]}
@@ -101,7 +95,7 @@ class Lines(Result):
         return self.items
 
     def text(self, digits: int, shorten: bool) -> str:
-        return "\n".join(_shortened(self.lines, shorten)) or "none"
+        return "\n".join(cut(self.lines, shorten)) or "none"
 
     def json(self, digits: int) -> dict[str, Any]:
         return {"kind": "lines", "value": list(self.lines)}
@@ -129,8 +123,8 @@ class Ordering(Drawable):
         largest = [integer_text(cells, True) for cells in (order.largest_before, order.largest_after)]
         return "\n".join(
             [
-                ", ".join(_shortened([quoted(variable) for variable in order.variables], shorten)),
-                *_shortened(columns(rows).split("\n"), shorten),
+                ", ".join(cut([quoted(variable) for variable in order.variables], shorten)),
+                *cut(columns(rows).split("\n"), shorten),
                 f"cells in the largest table: {largest[0]} before summing out, {largest[1]} after",
                 f"induced width {order.width}, {plural(len(order.fill), 'fill edge')}",
             ]
@@ -169,7 +163,7 @@ class Converted(Drawable):
             lines.append(f"{potential.label} = {product}" if known else potential.label)
         headline = f"a {network.kind} with {plural(len(network.potentials), 'factor')}"
         headline += "" if network.has_numbers else " and no numbers"
-        return "\n  ".join([headline, *_shortened(lines, shorten)])
+        return "\n  ".join([headline, *cut(lines, shorten)])
 
     def json(self, digits: int) -> dict[str, Any]:
         conversion = self.conversion
