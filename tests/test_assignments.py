@@ -87,7 +87,7 @@ def test_redrawn_variants_never_change(tmp_path):
     variants = assignment(tmp_path, model + 'question q1 { prompt: "A"; ask: P(A=1 | B=1, C=1) }').variants
     fit = [number for number in range(1, 730) if variants.is_fit(number)]
     assert (len(fit), sum(fit)) == (392, 143080)
-    assert [variants.of(student).number for student in STUDENTS[:12]] == [
+    assert [variants.drawn(student) for student in STUDENTS[:12]] == [
         591,
         626,
         471,

@@ -113,11 +113,61 @@ def test_a_faulty_override_is_refused(tmp_path, lines, message):
         graded(tmp_path, HEAD + "1,1,1,1", overrides=overrides)
 
 
-def test_an_override_that_no_longer_fits_is_noted(tmp_path):
+def test_an_override_for_another_answer_or_student_does_not_count(tmp_path):
     overrides = written(tmp_path, "o.csv", "student,question,points,wrote\n1,q1,1,“?”\n2,q1,1,")
-    unused, changed = graded(tmp_path, HEAD + "1,0.9,1,1", overrides=overrides).notes
+    marks = graded(tmp_path, HEAD + "1,0.9,9/35,1", overrides=overrides)
+    (unused,), ((_, changed),) = marks.notes, marks.held
     assert "there is no student 2" in unused
-    assert "was made for “?”, and the answer is now “0.9”" in changed
+    assert (changed.text, changed.held.startswith("its override was made for “?”")) == ("0.9", True)
+
+
+def test_an_override_names_its_student_in_any_way(tmp_path):
+    overrides = written(tmp_path, "o.csv", "student,question,points\nS1@example.org,q1,1\nStudent 01,q2,2\n")
+    marks = graded(tmp_path, "id,email,name,q1,q2,q3\n7,s1@example.org,Student 01,?,?,1/9", overrides=overrides)
+    assert totals(marks) == {"7": 7}
+
+
+def test_a_mistyped_id_is_matched_to_an_absentee_and_needs_no_override(tmp_path):
+    students = written(tmp_path, "class.csv", "email\nfirst@example.org\nsecond@example.org\n")
+    marks = graded(tmp_path, "email,q1\nsecond@exmaple.org,0.1", text=VARIED, students=students)
+    assert marks.notes[-1].endswith("not on the list of students; did you mean second@example.org?")
+    assert (len(marks.held), marks.undecided) == (1, [])
+
+
+def test_students_are_marked_by_the_sheets_that_they_had(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ids = [f"{i:02}" for i in range(1, 9)]
+    right = [assignment(tmp_path, VARIED).variant(student).values["p"] ** 2 for student in ids]
+    written(tmp_path, "class.csv", "id,email\n" + "".join(f"{i},{i}@example.org\n" for i in ids))
+    written(
+        tmp_path, "a.csv", "email,q1\n" + "".join(f"{i}@example.org,{x}\n" for i, x in zip(ids, right, strict=True))
+    )
+    command("publish", "quiz.spgm", "--to", "sheet", "--students", "class.csv")
+
+    written(tmp_path, "quiz.spgm", VARIED + 'assignment "Quiz" { seed: 1 }')
+    assert "--students quiz-published" in command("grade", "quiz.spgm", "a.csv", "--students", "class.csv").stderr
+    for options in ([], ["--students", "quiz-published/sheets.csv"]):
+        students = json.loads(command("grade", "quiz.spgm", "a.csv", "--json", *options).stdout)["students"]
+        assert [(student["id"], student["total"]) for student in students] == [(i, "1") for i in ids]
+    assert command("publish", "quiz.spgm", "--to", "sheet", *options).exit_code == 0
+
+    written(tmp_path, "quiz.spgm", VARIED.replace("0.11", "0.09"))
+    assert "the values that the sheets were made with" in command("grade", "quiz.spgm", "a.csv").stderr
+
+
+def test_no_feedback_of_an_earlier_run_is_left_unless_it_was_edited(tmp_path):
+    written(tmp_path, "answers.csv", HEAD + "1,1,1,1\n2,1,1,1\n3,1,1,1\n")
+    grade(tmp_path, "--release", "--format", "txt")
+    written(tmp_path, "out/feedback/3.txt", "edited")
+    written(tmp_path, "out/feedback/mine.txt", "mine")
+    written(tmp_path, "answers.csv", HEAD + "1,1,1,1\n")
+    grade(tmp_path)
+    assert sorted(path.name for path in (tmp_path / "out/feedback").iterdir()) == ["1.html", "3.txt", "mine.txt"]
+
+
+def test_feedback_repeats_each_prompt(tmp_path):
+    graded(tmp_path, "id,variant,q1\na,2,1", text=VARIED.replace("twice", "twice at {p}")).save(tmp_path, form="txt")
+    assert "How likely is A twice at 0.13?" in (tmp_path / "feedback/a.txt").read_text()
 
 
 def test_a_class_list_gives_ids_variants_and_absentees(tmp_path):

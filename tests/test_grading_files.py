@@ -170,3 +170,26 @@ def test_the_rows_of_a_table_in_a_text_file_are_not_questions(tmp_path):
 def test_a_file_that_cannot_be_read_is_refused(tmp_path, name, content, message):
     with pytest.raises(symbpgm.Error, match=message):
         graded(tmp_path, content, name)
+
+
+PARTS = GAUGE + 'question 1a { prompt: "G?"; ask: P(G=0) }\nquestion 1b { prompt: "F?"; ask: P(F=0) }\n'
+
+
+@pytest.mark.parametrize(
+    "style", ["1({})", "Q1 ({})", "1.{}", "Question 1 {}", "1({}) How likely?", "Q1.{}: How likely?"]
+)
+def test_a_part_of_a_question_is_headed_in_any_way(tmp_path, style):
+    text = f"id,{style.format('a')},{style.format('b')}\n1,0.315,0.1"
+    assert totals(graded(tmp_path, text, text=PARTS)) == {"1": 2}
+
+
+@pytest.mark.parametrize("style", ["1({}) ", "Q1 ({}): ", "1({}) = ", "1.{}: ", "**1({})** "])
+def test_a_part_of_a_question_is_labelled_in_any_way(tmp_path, style):
+    text = f"{style.format('a')}0.315\n{style.format('b')}0.1"
+    assert totals(graded(tmp_path, text, "1.txt", text=PARTS)) == {"1": 2}
+
+
+def test_a_row_of_averages_is_no_student(tmp_path):
+    marks = graded(tmp_path, "id,name,1a,1b\n1,Mean,0.315,0.1\n,Class average:,0.3,0.1\nMEDIAN,,0.3,0.1", text=PARTS)
+    assert totals(marks) == {"1": 2}
+    assert "row 3 is left out" in marks.notes[0]

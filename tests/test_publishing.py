@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pypdf
 import pytest
-from classroom import GAUGE, QUIZ, assignment, command, rows, written
+from classroom import GAUGE, QUIZ, assignment, command, graded, outcomes, rows, written
 
 import symbpgm
 from symbpgm.api.assignment import load_assignment
@@ -21,7 +21,15 @@ def test_each_student_gets_a_sheet_and_each_variant_a_key(tmp_path):
         "publish", "homework", "--to", "sheet,key", "--students", students, "--format", "txt", "-o", tmp_path
     )
     assert result.exit_code == 0
-    assert rows(tmp_path / "keys/variants.csv")[1:] == [["00101", "Student 01", "19"], ["00104", "Student 04", "1"]]
+    assert (
+        rows(tmp_path / "keys/variants.csv")
+        == rows(tmp_path / "sheets.csv")
+        == [
+            ["student id", "email", "name", "variant"],
+            ["00101", "s1@example.org", "Student 01", "19: f = 0.02, t = 0.3, n = 0.7"],
+            ["00104", "s4@example.org", "Student 04", "1: f = 0.01, t = 0.1, n = 0.6"],
+        ]
+    )
     sheet, key = ((tmp_path / name).read_text() for name in ("sheets/00104.txt", "keys/key-01.txt"))
     assert "Student 04 (00104) · Variant 1 · 10 points" in sheet
     assert "f = 0.01" in sheet
@@ -136,3 +144,37 @@ def test_a_derivation_is_set_and_marked(tmp_path):
     assert "Show P(F | G) = P(G | F) P(F) / P(G) by" in path.read_text()
     steps = "id;q1\n1;P(F|G) = P(F,G)/P(G) = P(G|F) P(F)/P(G)\n2;P(F|G) = P(G|F) = P(G|F) P(F)/P(G)"
     assert [script.total for script in opened.grade(written(tmp_path, "a.csv", steps)).scripts] == [1, 0]
+
+
+def sheet_text(folder, text):
+    paths, _ = assignment(folder, text).publish(folder, "sheet", form="txt")
+    return paths[0].read_text()
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        'P(A=1) = p\nassignment "A" { show: graph }',
+        "var N in 1..20\nP(N) = 1/20\nP(A=1 | N) = p^N",
+    ],
+)
+def test_a_sheet_states_each_value_that_it_would_not_show(tmp_path, model):
+    text = f'param p in {{0.2, 0.3}}\n{model}\nquestion q1 {{ prompt: "A?"; ask: P(A=1) }}'
+    assert "Take p = 0.2." in sheet_text(tmp_path, text)
+
+
+def test_a_sheet_says_how_to_type_each_kind_of_answer(tmp_path):
+    asked = ("P(F | G=0)", "mpe(G=0)", "separated(B, F)")
+    text = GAUGE + "".join(f'question q{i} {{ prompt: "One." "" "Two."; ask: {q} }}\n' for i, q in enumerate(asked))
+    sheet = sheet_text(tmp_path, text)
+    for advice in ("One.\n\nTwo.", "as in F=0: …; …", "as in B=…, F=…", "Answer true or false"):
+        assert advice in sheet
+    assert "correct" in outcomes(graded(tmp_path, "q0: F=0: 9/35; F=1: 26/35", "1.txt", text=text))["1"]
+
+
+def test_publishing_again_leaves_no_older_sheet_and_keeps_the_keys(tmp_path):
+    opened = load_assignment("homework")
+    opened.publish(tmp_path, "sheet", "key", students=written(tmp_path, "class.csv", STUDENTS), form="txt")
+    opened.publish(tmp_path, "sheet", students=written(tmp_path, "class.csv", "id\n00101\n"), form="txt")
+    assert [path.name for path in (tmp_path / "sheets").iterdir()] == ["00101.txt"]
+    assert len(list((tmp_path / "keys").iterdir())) == 3

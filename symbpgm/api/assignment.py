@@ -12,11 +12,11 @@ from symbpgm.files import PathLike, read_text
 from symbpgm.grading.course.columns import Finder
 from symbpgm.grading.course.gathering import gather
 from symbpgm.grading.course.marking import mark_submission
-from symbpgm.grading.course.oddities import MISMATCH, mismatched, oddities, withheld
-from symbpgm.grading.course.output import Track, require_form, write_all
+from symbpgm.grading.course.oddities import MISMATCH, mismatched, require_same_draws, swapped, withheld
+from symbpgm.grading.course.output import Track, require_form, same_file, write_all
 from symbpgm.grading.course.overrides import Overrides
 from symbpgm.grading.course.paper import read_paper
-from symbpgm.grading.course.publishing import TARGETS, Publisher
+from symbpgm.grading.course.publishing import RECORD, TARGETS, Publisher
 from symbpgm.grading.course.results import Marks
 from symbpgm.grading.course.submissions import input_files, read_roster, read_submissions
 from symbpgm.grading.course.variants import Variant, Variants
@@ -34,7 +34,7 @@ class Assignment:
 
     def variant(self, student: str) -> Variant:
         """The variant of the student with this id: its `.number`, `.values`, and `.keys` by question."""
-        return self.variants.of(str(student))
+        return self.variants.numbered(self.variants.drawn(str(student)))
 
     def preview(self) -> tuple[list[tuple[str, Answer]], list[str]]:
         """Each question under a label with its answer in one of the variants, and notes that say which."""
@@ -51,29 +51,37 @@ class Assignment:
         self,
         *answers: PathLike,
         students: PathLike | None = None,
+        published: PathLike | None = None,
         overrides: PathLike | None = None,
         columns: Mapping[str, str] | None = None,
         keep: str | None = None,
         besides: Sequence[PathLike] = (),
         track: Track = lambda items, label: items,
     ) -> Marks:
-        """Mark the answers in tables, text files and folders of them. What lies in `besides` is not among them."""
+        """Mark the answers in tables, text files and folders of them. What lies in `besides` is not among them.
+
+        `published` is the folder of the sheets. Its class list serves if `students` is none, and is compared otherwise.
+        """
         if keep not in (None, "first", "last"):
             raise Error(f"keep is 'first' or 'last', not {keep!r}")
-        paper, roster = self.paper, read_roster(students) if students else None
-        decisions, inputs = Path(overrides) if overrides else None, self._inputs(students)
+        record = Path(published, RECORD) if published and Path(published, RECORD).is_file() else None
+        paper, listed = self.paper, students or record
+        roster = read_roster(listed) if listed else None
+        if roster and record and students and not same_file(students, record):
+            require_same_draws(roster, record, self.variants)
+        decisions, inputs = Path(overrides) if overrides else None, self._inputs(listed)
         named = list(map(_answers_path, answers))
-        paths = input_files(named, [*inputs, *map(Path, besides), *filter(None, [decisions])])
+        paths = input_files(named, [*inputs, *map(Path, filter(None, [*besides, decisions, published]))])
         finder = Finder({question.id: question.prompt for question in paper.questions}, columns or {})
         submissions, notes = gather(read_submissions(paths, finder, set(named)), roster, keep)
         if not submissions:
             raise Error(f"there is no student's work in {listing(map(str, answers)) or 'an empty list of files'}")
-        decided = Overrides(decisions, paper.questions, (submission.student for submission in submissions))
+        decided = Overrides(decisions, paper.questions, [submission.student for submission in submissions])
         scripts = [mark_submission(each, self.variants, decided.decided) for each in track(submissions, "marking")]
         present = {script.student.id for script in scripts}
         absent = [student for student in roster.students if student.id not in present] if roster else []
-        for submission, script in zip(submissions, scripts, strict=True):
-            notes += oddities(submission, script, self.variants, listed=roster is not None)
+        for submission, script in zip(submissions, scripts, strict=True) if roster else ():
+            notes += swapped(submission, script, self.variants)
         if questions := mismatched(scripts, self.variants):
             notes.append(MISMATCH)
             if roster is None:  # a list settles whose sheet is whose
@@ -96,9 +104,9 @@ class Assignment:
                 raise Error(
                     f"cannot publish to {target}{suggestion(target, TARGETS) or '; choose ' + listing(TARGETS, 'or')}"
                 )
-        publisher = Publisher(self.variants, Path(folder), read_roster(students) if students else None, form, release)
+        publisher = Publisher(self.variants, Path(folder), students, form, release)
         jobs = [job for target in dict.fromkeys(targets) for job in getattr(publisher, target)()]
-        return write_all(jobs, self._inputs(students), track), publisher.notes
+        return write_all(publisher.folder, jobs, self._inputs(students), track), publisher.notes
 
     def _inputs(self, students: PathLike | None) -> list[Path]:
         return [Path(path) for path in (self.paper.source.name, students) if path]

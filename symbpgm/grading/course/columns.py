@@ -28,6 +28,12 @@ ROLES = {"id": "number", "name": "name", "email": "email", "variant": "variant"}
 _CANVAS_QUESTION = re.compile(r"\d+: (.*)", re.DOTALL)
 _FORMS_EXTRA = re.compile(r".*\[(score|feedback)\]", re.DOTALL)
 _NOUN = re.compile(r"(?:question|answer|response|problem|exercise) |(?:question|q) ?(?=\d)")
+_PART = re.compile(r"^(\W*(?:[^\W\d]+ ?)?\d+)(?:[ .]?\(([a-z]{1,3})\)|[ ._-]([a-z])(?=\W*$|[:.)]\s))", re.IGNORECASE)
+
+
+def joined(text: str) -> str:
+    """With a leading `1(b)` or `Q1.b` as `1b` or `Q1b`, and a colon for its closing bracket."""
+    return _PART.sub(lambda found: found[1] + (found[3] or f"{found[2]}:"), text)
 
 
 def words(header: str) -> str:
@@ -36,7 +42,7 @@ def words(header: str) -> str:
 
 def label(text: str) -> str:
     """`Q1`, `Question 1` and `1.` are one label."""
-    said = words(text)
+    said = words(joined(text))
     return said[noun.end() :] if (noun := _NOUN.match(said)) else said
 
 
@@ -130,7 +136,7 @@ class Finder:
             if i not in roles.values() and not _FORMS_EXTRA.fullmatch(folded(cell))
         }
         labels, said = {i: label(text) for i, text in texts.items()}, {i: words(text) for i, text in texts.items()}
-        leading = {i: label(re.split(r"[:)\]]|\.\s|\s[-–—(\[]", text)[0]) for i, text in texts.items()}
+        leading = {i: label(re.split(r"[:)\]]|\.\s|\s[-–—(\[]", joined(text))[0]) for i, text in texts.items()}
         found = {}
         for question, prompt in self.prompts.items():
             own, asked = label(question), words(prompt)

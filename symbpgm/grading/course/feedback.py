@@ -6,8 +6,8 @@ from symbpgm.errors import listing
 from symbpgm.explain.document import Block, Code, Document, Items, Paragraph, Section, Strong, paragraph
 from symbpgm.grading.course.marking import OUTCOMES, Mark, Script
 from symbpgm.grading.course.paper import points_text, points_words
-from symbpgm.grading.course.sheets import answer
-from symbpgm.grading.course.variants import Variant, Variants
+from symbpgm.grading.course.sheets import answer, prose
+from symbpgm.grading.course.variants import Variant, Variants, with_values
 from symbpgm.grading.reading import shortened
 
 
@@ -17,7 +17,10 @@ def feedback(script: Script, variants: Variants, *, release: bool) -> Document:
     variant = variants.numbered(script.variant) if release and script.variant else None
     score = f"{points_text(script.points)} of {points_words(paper.points)}" + " so far" * (script.total is None)
     about = f"{script.student} · " + f"Variant {script.variant} · " * bool(paper.choices and script.variant)
-    sections = [Section(_title(mark), list(remarks(mark, variant))) for mark in script.marks]
+    values, sections = variants.values(script.variant) if script.variant else {}, []
+    for mark in script.marks:
+        prompt = prose(with_values(mark.question.prompt, values, mark.question.symbolic))
+        sections.append(Section(_title(mark), [*prompt, *remarks(mark, variant)]))
     return Document(f"{paper.title}: feedback", [paragraph(about, Strong(score)), *sections])
 
 

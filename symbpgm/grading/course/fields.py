@@ -31,14 +31,17 @@ class Field:
         return parse_question(self.source, self.start, self.end)
 
     def prose(self) -> str:
-        """Texts in quotes, joined by spaces. An empty line between two starts a paragraph."""
-        parts, position = [], self.start
+        """Texts in quotes, joined by spaces. An empty line or an empty text between two starts a paragraph."""
+        paragraphs: list[list[str]] = [[]]
+        position = self.start
         while position < self.end:
             if not (match := _PROSE.match(self.source.text, position, self.end)):
                 raise self.error('text goes in double quotes, a pair for each line, with \\" for a quote inside it')
-            parts += ["\n\n" if re.search(r"\n\s*\n", match["gap"]) else " ", unquoted(match["string"]).strip()]
-            position = match.end()
-        return "".join(parts[1:])
+            line, position = unquoted(match["string"]).strip(), match.end()
+            if not line or re.search(r"\n\s*\n", match["gap"]):
+                paragraphs.append([])
+            paragraphs[-1] += [line] * bool(line)
+        return "\n\n".join(" ".join(lines) for lines in paragraphs if lines)
 
     def number(self, mend: str, most: int | None = None) -> Fraction:
         """A number from 0 up."""

@@ -1,11 +1,15 @@
 """From submissions to one for each student."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from symbpgm.errors import listing
-from symbpgm.grading.course.people import Roster, folded
+from symbpgm.errors import listing, suggestion
+from symbpgm.grading.course.people import Roster, Student, folded
 from symbpgm.grading.course.submissions import Entry, Submission
+
+_SUMMARY = re.compile(r"(class )?(average|avg|mean|median|total|st(d|andard)\.? ?dev(iation)?|answer key)s?[.:]?")
+_MOST_SUGGESTIONS = 20  # each looks through the whole list
 
 
 def gather(
@@ -14,22 +18,39 @@ def gather(
     """With notes. Where a student appears twice, `keep` may say that the `first` or the `last` answers count."""
     groups: dict[str, list[Submission]] = {}
     notes: list[str] = []
+    strangers: list[Submission] = []
     for submission in submissions:
         listed = roster.find(submission.student) if roster else None
+        if not listed and _is_summary(submission.student):
+            notes.append(f"{submission.place} is left out, since “{submission.student.id}” is not a student")
+            continue
         if submission.nameless:
             notes.append(f"{submission.place} does not say whose it is")
         elif listed:
             submission.student = replace(listed, name=listed.name or submission.student.name)
             submission.unknown = False
         elif roster:
-            notes.append(f"{submission.student}, in {submission.place}, is not on the list of students")
+            strangers.append(submission)
             submission.unknown = True
         groups.setdefault(folded(submission.student.id), []).append(submission)
+    absent = [who for who in roster.students if folded(who.id) not in groups] if roster else []
+    for i, stranger in enumerate(strangers):
+        near = _meant(stranger.student, absent) if i < _MOST_SUGGESTIONS else ""
+        notes.append(f"{stranger.student}, in {stranger.place}, is not on the list of students{near}")
     gathered = [group[0] if len(group) == 1 else _merged(group, keep, notes) for group in groups.values()]
     if roster is None and 2 * sum(bool(submission.variant) for submission in gathered) >= len(gathered):
         for submission in gathered:
             submission.unknown = not submission.variant
     return gathered, notes
+
+
+def _is_summary(student: Student) -> bool:
+    """Whether a row is known only by a word such as `Average`."""
+    return len(student.aliases) == 1 and bool(_SUMMARY.fullmatch(folded(student.id)))
+
+
+def _meant(stranger: Student, absent: Sequence[Student]) -> str:
+    return suggestion(stranger.id, [alias for student in absent for alias in student.aliases.values()])
 
 
 def _people(group: Sequence[Submission]) -> list[str]:
@@ -56,7 +77,7 @@ def _merged(group: Sequence[Submission], keep: str | None, notes: list[str]) -> 
         if len(texts) > 1 and not keep:
             differing.append(question)
             answers = listing(f"“{text:.30}”" for text in texts)
-            merged.entries[question] = Entry(" / ".join(texts), f"the student appears more than once, with {answers}")
+            merged.entries[question] = Entry(" or ".join(texts), f"the student appears more than once, with {answers}")
     if repeated:
         outcome = f"the {keep} counts" if keep else "the answers agree"
         if differing:

@@ -73,7 +73,9 @@ def run(variants: Variants, source: Path, root: Path) -> None:
     roster = Roster(Student(*row) for row in settings["students"]) if settings["students"] else None
     questions = [question.id for question in variants.paper.questions]
     submission = gather([_submission(root / "submission", student, questions, roster is None)], roster, None)[0][0]
-    results = _results(mark_submission(submission, variants, {}), variants, settings["release"])
+    results = _results(
+        mark_submission(submission, variants, {}), variants, release=settings["release"], listed=bool(roster)
+    )
     files.write(root / "results" / "results.json", json.dumps(results, indent=2))
 
 
@@ -88,10 +90,12 @@ def _submission(folder: Path, student: Student, questions: list[str], may_state_
     return Submission(student, "the submission", dict.fromkeys(questions, Entry(doubt=cause)))
 
 
-def _results(script: Script, variants: Variants, release: bool) -> dict[str, Any]:
+def _results(script: Script, variants: Variants, *, release: bool, listed: bool) -> dict[str, Any]:
     """Until marks are published, a student sees only how the answers were read: resubmitting would find the key."""
     variant = variants.numbered(script.variant) if script.variant else None
     lines = [f"Variant {variant.number}: {variant}"] if variant and variant.values else []
+    if lines and not listed:
+        lines.append("If your sheet has another variant, state it in a line such as `variant: 1`.")
     for mark in script.marks:
         lines.append(f"{mark.question.id}: {mark.held if mark.verdict is None else _reading(mark)}")
     tests = [

@@ -8,7 +8,7 @@ from functools import cached_property
 from symbpgm.algebra.values import RationalFunction, Value
 from symbpgm.errors import Error
 from symbpgm.grading.course.cells import checked, judge_cell
-from symbpgm.grading.course.overrides import Override
+from symbpgm.grading.course.overrides import Override, quotation
 from symbpgm.grading.course.paper import Question
 from symbpgm.grading.course.people import Student, folded
 from symbpgm.grading.course.submissions import Entry, Submission
@@ -81,6 +81,9 @@ def mark_submission(
         entry = submission.entries.get(question.id) or Entry(
             doubt=f"{submission.place} has no column for this question"
         )
+        if override and override.wrote not in ("", quotation(entry.text)):
+            mend = "empty its cell `wrote` if it still stands, or else delete its row"
+            entry, override = replace(entry, doubt=f"its override was made for {override.wrote}; {mend}"), None
         if override and override.answer:
             entry = Entry(override.answer, in_cell=True)
         mark = _marked(question, replace(entry, doubt=doubt) if doubt and entry.text else entry, variant, marks)
@@ -100,8 +103,8 @@ def _variant(submission: Submission, variants: Variants) -> tuple[Variant, str]:
         except Error as error:
             doubt = error.message
     elif variants.count > 1 and submission.unknown:
-        doubt = "it is not known which variant the student had; mend their id, or state their variant"
-    return variants.of(submission.student.id), doubt
+        doubt = "the student's variant is not known; mend their id in the answers, or state their variant there"
+    return variants.numbered(variants.given(submission.student)), doubt
 
 
 def _marked(question: Question, entry: Entry, variant: Variant, earlier: Mapping[str, Mark]) -> Mark:

@@ -42,7 +42,7 @@ def quiz(paper: Paper, variants: Sequence[Variant], *, release: bool) -> tuple[s
         items = [_item(question, variant, model, release) for variant, model in zip(variants, models, strict=True)]
         banks["/".join(printable(name).replace("/", "//") for name in (paper.title, question.id))] = items
         by_hand += [question.id] * any(item["kind"] == "essay" for item in items)
-    notes = [f"Moodle cannot mark {listing(by_hand)}, so the quiz has essay questions there"] * bool(by_hand)
+    notes = [f"Moodle gets an essay question for {listing(by_hand)}, since it cannot mark that kind"] * bool(by_hand)
     notes += ["in the quiz's review options, turn off “Right answer” until the quiz closes"] * (not release)
     return filled("moodle.xml", banks=banks), notes
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
+from symbpgm.errors import Error
 from symbpgm.grading.course.marking import Mark, Script
-from symbpgm.grading.course.overrides import quotation
-from symbpgm.grading.course.submissions import Entry, Submission
+from symbpgm.grading.course.people import Roster
+from symbpgm.grading.course.submissions import Submission, read_roster
 from symbpgm.grading.course.variants import Variants, differ
 
 MISMATCH = (
@@ -18,16 +20,21 @@ _FEWEST = 4  # answers that make a pattern
 _NEAR = Fraction(1, 200)
 
 
-def oddities(submission: Submission, script: Script, variants: Variants, *, listed: bool) -> Iterator[str]:
-    """`listed` says that there is a list of students, each of whom was given a variant."""
-    if listed and submission.variant and script.variant not in (None, own := variants.of(script.student.id).number):
+def swapped(submission: Submission, script: Script, variants: Variants) -> Iterator[str]:
+    """A note, if a student on the class list states another variant than they were given."""
+    if submission.variant and script.variant not in (None, own := variants.given(script.student)):
         yield f"{script.student} states variant {script.variant} and is marked by it, but was given variant {own}"
-    for mark in script.marks:
-        if mark.override and mark.override.wrote:
-            now = quotation(submission.entries.get(mark.question.id, Entry()).text)
-            if now != mark.override.wrote:
-                subject = f"the override of {mark.question.id} for {script.student}"
-                yield f"{subject} was made for {mark.override.wrote}, and the answer is now {now}"
+
+
+def require_same_draws(roster: Roster, record: Path, variants: Variants) -> None:
+    """Mending a question after the sheets went out can change who is drawn which variant."""
+    for published in read_roster(record).students:
+        student = roster.find(published) if published.variant else None
+        if student and variants.described(variants.given(student)) != published.variant:
+            raise Error(
+                f"the sheet of {student} had variant {published.variant}, and they would now be marked by another; "
+                f"if those sheets were handed out, grade with --students {record}, and otherwise delete that file"
+            )
 
 
 def mismatched(scripts: Sequence[Script], variants: Variants) -> list[str]:

@@ -31,7 +31,7 @@ def quotation(text: str) -> str:
 
 
 class Overrides:
-    def __init__(self, path: Path | None, questions: Sequence[Question], students: Iterable[Student]) -> None:
+    def __init__(self, path: Path | None, questions: Sequence[Question], students: Sequence[Student]) -> None:
         self.path, self.notes = path, list[str]()
         self.decided: dict[tuple[str, str], Override] = {}  # by folded id and question
         self._listed: set[tuple[str, str]] = set()
@@ -39,13 +39,10 @@ class Overrides:
         text = files.read_text(path).text if path and path.exists() else ""
         self._is_new = not text.strip()
         if not self._is_new:
-            self._read(
-                text,
-                {label(question.id): question for question in questions},
-                Roster(Student(number=student.id) for student in students),
-            )
+            self._read(text, {label(question.id): question for question in questions}, students)
 
-    def _read(self, text: str, questions: dict[str, Question], roster: Roster) -> None:
+    def _read(self, text: str, questions: dict[str, Question], students: Sequence[Student]) -> None:
+        by_id, roster = {folded(student.id): student for student in students}, Roster(students)
         for self._delimiter in DELIMITERS:
             headers = text_rows(text, self._delimiter, str(self.path), strict=False)
             if first := next((row for row in headers if {"student", "question"} <= set(map(words, row[1]))), None):
@@ -62,7 +59,8 @@ class Overrides:
             row = dict.fromkeys(COLUMNS, "") | dict(
                 zip(self._header, (c.removeprefix("'") for c in cells), strict=False)
             )
-            student, question = roster.find(Student(number=row["student"])), questions.get(label(row["question"]))
+            student = by_id.get(folded(row["student"])) or roster.find(Student(number=row["student"]))
+            question = questions.get(label(row["question"]))
             if student and question:
                 self._take((folded(student.id), question.id), row, question, place)
             elif row["answer"] or row["points"] or row["comment"]:

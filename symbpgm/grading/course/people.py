@@ -30,6 +30,7 @@ class Student:
     email: str = ""
     name: str = ""
     section: str = ""
+    variant: str = ""  # of their sheet, where the class list says
 
     @property
     def aliases(self) -> dict[str, str]:
@@ -43,7 +44,7 @@ class Student:
         return f"{self.name} ({self.id})" if self.name and self.name != self.id else self.id
 
 
-IDENTITY = tuple(field.name for field in fields(Student))
+IDENTITY = tuple(field.name for field in fields(Student) if field.name != "variant")
 
 
 class Roster:

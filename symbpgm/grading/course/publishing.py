@@ -1,22 +1,25 @@
 """The files that each target of `publish` consists of."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import astuple, dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 from symbpgm.errors import LimitError
+from symbpgm.files import PathLike
 from symbpgm.grading.course.gradescope import autograder
 from symbpgm.grading.course.moodle import quiz
-from symbpgm.grading.course.output import Job, content_of
+from symbpgm.grading.course.output import Job, content_of, same_file
 from symbpgm.grading.course.people import Roster, Student, file_stem
 from symbpgm.grading.course.sheets import sheet, worked_key
 from symbpgm.grading.course.spreadsheets import BOM, csv_text
+from symbpgm.grading.course.submissions import read_roster
 from symbpgm.grading.course.variants import Variants
 
 TARGETS = ("sheet", "key", "moodle", "gradescope")
 MOST_UNLISTED = 500  # variants that are written without a list of students
 IN_MOODLE = 20  # variants of each question
+RECORD = "sheets.csv"  # the class list, with the variant of each student's sheet
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,14 @@ class Publisher:
 
     variants: Variants
     folder: Path
-    roster: Roster | None
+    students: PathLike | None  # the class list
     form: str
     release: bool
     notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def roster(self) -> Roster | None:
+        return read_roster(self.students) if self.students else None
 
     def sheet(self) -> Iterator[Job]:
         def made(number: int, student: Student | None) -> str | bytes:
@@ -38,6 +45,8 @@ class Publisher:
         if self.roster:
             for student, number in self._given():
                 yield folder / f"{file_stem(student.id)}.{self.form}", partial(made, number, student)
+            if self.students and not same_file(self.students, self.folder / RECORD):
+                yield from self._list(self.folder / RECORD)
             return
         for number in self._numbers():
             yield folder / self._name("sheet", number), partial(made, number, None)
@@ -50,9 +59,7 @@ class Publisher:
 
         for number in self._numbers():
             yield self.folder / "keys" / self._name("key", number), partial(made, number)
-        if self.roster and self.variants.count > 1:
-            rows = [("id", "name", "variant"), *((who.id, who.name, str(number)) for who, number in self._given())]
-            yield self.folder / "keys" / "variants.csv", lambda: BOM + csv_text(rows)
+        yield from self._list(self.folder / "keys" / "variants.csv")
 
     def moodle(self) -> Iterator[Job]:
         text, notes = quiz(self.variants.paper, self.variants.sample(IN_MOODLE), release=self.release)
@@ -63,9 +70,13 @@ class Publisher:
         yield self.folder / "gradescope.zip", lambda: autograder(self.variants.paper, self.roster, release=self.release)
 
     def _given(self) -> list[tuple[Student, int]]:
-        return (
-            [(student, self.variants.of(student.id).number) for student in self.roster.students] if self.roster else []
-        )
+        return [(student, self.variants.given(student)) for student in self.roster.students] if self.roster else []
+
+    def _list(self, path: Path) -> Iterator[Job]:
+        if self.roster and self.variants.count > 1:
+            rows = [("canvas id", "student id", "login", "email", "name", "section", "variant")]
+            rows += [astuple(replace(who, variant=self.variants.described(number))) for who, number in self._given()]
+            yield path, lambda: BOM + csv_text(zip(*(c for c in zip(*rows, strict=True) if any(c[1:])), strict=True))
 
     def _numbers(self) -> list[int]:
         if self.roster:

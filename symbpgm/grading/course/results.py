@@ -11,6 +11,7 @@ from symbpgm.errors import Error, plural
 from symbpgm.grading.course.feedback import feedback
 from symbpgm.grading.course.gradebook import canvas_rows, mark_rows
 from symbpgm.grading.course.marking import Mark, Script
+from symbpgm.grading.course.oddities import MISMATCH
 from symbpgm.grading.course.output import Job, Track, content_of, require_form, write_all
 from symbpgm.grading.course.overrides import Overrides
 from symbpgm.grading.course.paper import points_text
@@ -36,6 +37,12 @@ class Marks:
         """The answers that wait for the instructor."""
         return [(script.student, mark) for script in self.scripts for mark in script.marks if mark.points is None]
 
+    @property
+    def undecided(self) -> list[tuple[Student, Mark]]:
+        """Those of them that need an override. The others wait for the student's variant to be known."""
+        known = {script.student for script in self.scripts if script.variant}
+        return [(student, mark) for student, mark in self.held if student in known and mark.held != MISMATCH]
+
     def save(
         self,
         folder: files.PathLike,
@@ -60,8 +67,8 @@ class Marks:
             raise Error(f"{overrides} cannot also hold the overrides; name another file with --overrides")
         for script in self.scripts:
             jobs.append((folder / "feedback" / f"{file_stem(script.student.id)}.{form}", partial(told, script)))
-        write_all(jobs, self.inputs, track)
-        self.overrides.add((student, mark.question.id, mark.text, mark.held) for student, mark in self.held)
+        write_all(folder, jobs, self.inputs, track)
+        self.overrides.add((student, mark.question.id, mark.text, mark.held) for student, mark in self.undecided)
 
     def json(self) -> dict[str, Any]:
         """The instructor's view. Points are text, and null while an answer is held."""
@@ -78,10 +85,8 @@ class Marks:
         return {"students": students, "absent": [student.id for student in self.absent], "notes": list(self.notes)}
 
     def __repr__(self) -> str:
-        held = len(self.held)
-        return f"marked {plural(len(self.scripts), 'student')}" + f"; {plural(held, 'answer')} held for review" * bool(
-            held
-        )
+        held = f"; {plural(len(self.held), 'answer')} held for review" if self.held else ""
+        return f"marked {plural(len(self.scripts), 'student')}{held}"
 
 
 def _mark_json(mark: Mark) -> dict[str, Any]:

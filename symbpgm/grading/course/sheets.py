@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from symbpgm.algebra.decimals import rounded
+from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.formula import Formula, Symbol
 from symbpgm.algebra.names import quoted
 from symbpgm.errors import Error, listing
@@ -30,21 +31,24 @@ from symbpgm.explain.solve import solve
 from symbpgm.explain.written import Written
 from symbpgm.grading.course.paper import Paper, Question, points_words
 from symbpgm.grading.course.people import Student
-from symbpgm.grading.course.variants import Variant
+from symbpgm.grading.course.variants import Variant, with_values
+from symbpgm.language.analysis.message_results import Assignments
 from symbpgm.language.evaluator import Evaluator
 from symbpgm.language.nodes import Node
+from symbpgm.language.results import Result
 from symbpgm.models.network import Kind
 
 
 def sheet(paper: Paper, variant: Variant, student: Student | None = None) -> Document:
-    """It is made of the model and the prompts alone, so that it cannot hold an answer."""
+    """It is made of the model and the prompts, and holds no answer."""
     about = [str(student or ""), f"Variant {variant.number}" * bool(paper.choices), points_words(paper.points)]
     blocks = [
         Paragraph(" · ".join(filter(None, about))),
         _handing_in(paper, variant, student),
         *setting(paper, variant),
     ]
-    blocks += [Section(_heading(question), list(asking(question, variant))) for question in paper.questions]
+    for question in paper.questions:
+        blocks.append(Section(_heading(question), [*asking(question, variant), *_how_to_type(question, variant)]))
     return Document(paper.title, blocks)
 
 
@@ -60,13 +64,13 @@ def _heading(question: Question) -> str:
     return f"Question {question.id} ({points_words(question.points)})"
 
 
-def _prose(text: str) -> list[Block]:
+def prose(text: str) -> list[Block]:
     return [Paragraph(part) for part in text.split("\n\n") if part]
 
 
 def setting(paper: Paper, variant: Variant) -> Iterator[Block]:
     """The story and the model. A parameter that any question keeps as a symbol is one in the tables too."""
-    yield from _prose(variant.filled(paper.text))
+    yield from prose(with_values(paper.text, variant.values))
     symbols = {name for question in paper.questions for name in question.symbolic}
     network = paper.network.bind({k: v for k, v in variant.values.items() if k not in symbols})
     students_work = factorisation(network) if network.kind is Kind.BAYESIAN else []
@@ -80,8 +84,20 @@ def setting(paper: Paper, variant: Variant) -> Iterator[Block]:
             yield from [Beside([graph, *tables]), *rest]
         case _:
             yield from blocks
-    if stated := [related(Symbol(k), "=", Style()(v)) for k, v in variant.values.items() if k in symbols]:
-        yield paragraph("Take ", listed(stated, most=len(stated)), ", unless a question asks for a formula.")
+    named = symbols | _unseen(paper)
+    if stated := [related(Symbol(k), "=", Style()(v)) for k, v in variant.values.items() if k in named]:
+        yield paragraph(
+            "Take ", listed(stated, most=len(stated)), ", unless a question asks for a formula" * bool(symbols), "."
+        )
+
+
+def _unseen(paper: Paper) -> set[str]:
+    """The drawn parameters that a rule names, and those whose values neither a table nor any text gives."""
+    shown = paper.network.potentials if "tables" in paper.show else ()
+    in_tables = {name for potential in shown for name in potential.parameters}
+    in_rules = {name for potential in shown if isinstance(potential.rule, str) for name in potential.parameters}
+    texts = [paper.text, *(question.prompt for question in paper.questions)]
+    return in_rules | {name for name in paper.choices.keys() - in_tables if not any(f"{{{name}}}" in t for t in texts)}
 
 
 def asking(question: Question, variant: Variant) -> Iterator[Block]:
@@ -92,9 +108,22 @@ def asking(question: Question, variant: Variant) -> Iterator[Block]:
         unit = str(precision).replace("digit", "significant digit").replace("place", "decimal place")
         wishes.append("exactly" if precision.exact else f"to {unit}")
     wish = f" Answer {', '.join(wishes)}." * bool(wishes)
-    yield from _prose(variant.filled(question.prompt, question.symbolic) + wish)
+    yield from prose(with_values(question.prompt, variant.values, question.symbolic) + wish)
     if question.to_derive:
         yield paragraph("Show ", _written(question, question.to_derive), " by one chain of equations.")
+
+
+def _how_to_type(question: Question, variant: Variant) -> Iterator[Block]:
+    """It takes only the kind of the answer from the key, and the variables that are asked about."""
+    match variant.keys[question.id].truth:
+        case Factor() as table:
+            row = ", ".join(f"{quoted(name)}={states[0]}" for name, states in table.states.items())
+            yield paragraph("Give each row of the table, as in ", Code(f"{row}: …; …"), ".")
+        case Assignments(best):
+            names = list(best.assignments[0])
+            yield paragraph("Give the states as in ", Code(", ".join(f"{quoted(name)}=…" for name in names[:3])), ".")
+        case Result(value=bool()) if not question.to_derive:
+            yield paragraph("Answer ", Code("true"), " or ", Code("false"), ".")
 
 
 def answer(question: Question, variant: Variant) -> list[Block]:
@@ -120,7 +149,7 @@ def _mistakes(question: Question, variant: Variant) -> Iterator[Block]:
         [mistake.method, rounded(mistake.value)[0]]
         for mistake in key.mistakes
         if isinstance(mistake.value, Fraction) and isinstance(key.truth, Fraction)
-        if not mistake.gives_away and mistake.value != key.truth
+        if not mistake.kind.gives_away and mistake.value != key.truth
     ]
     if rows:
         yield Table(["A likely mistake", "gives"], rows)

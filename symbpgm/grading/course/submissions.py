@@ -7,11 +7,11 @@ from pathlib import Path
 
 from symbpgm import files
 from symbpgm.errors import Error, listing, plural
-from symbpgm.grading.course.columns import Finder, Table, label
+from symbpgm.grading.course.columns import Finder, Table, joined, label
 from symbpgm.grading.course.people import IDENTITY, Roster, Student, folded
 from symbpgm.grading.course.spreadsheets import is_table
 
-_LABELLED = re.compile(r"[\s*_-]*\(?(\w[\w. ]{0,40}?)[\s*_]*(?:\)\s*[:=]?|[:=]|\.\s|\t)(?:\*\*)?(.*)")
+_LABELLED = re.compile(r"[\s*_-]*\(?(\w[\w. ]{0,40}?)[\s*_]*(?:\)\s*[:=]?|:[:=]?|=|\.\s|\t)(?:\*\*)?(.*)")
 _CANVAS_DOWNLOAD = re.compile(r"[^\W\d_]+_(?:late_)?(\d+)_\d+_.+", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]")
 _ABOUT = {"id": "number", "student id": "number", "name": "name", "variant": "variant"}
@@ -99,7 +99,8 @@ def read_roster(path: files.PathLike) -> Roster:
         raise Error(f"{path} has no header row that says who the students are; head a column id, email or name")
     listed: dict[str, Student] = {}
     for row in (row for table in tables for row in _rows(table) if not row.nameless):
-        if (other := listed.setdefault(folded(row.student.id), row.student)).aliases != row.student.aliases:
+        other = listed.setdefault(folded(row.student.id), replace(row.student, variant=row.variant))
+        if other.aliases != row.student.aliases:
             raise Error(f"{row.place}: {row.student} has the same id as {other}; give each their own")
     if not listed:
         raise Error(f"{path} lists no student")
@@ -149,7 +150,7 @@ def text_submission(path: Path, questions: Sequence[str]) -> Submission:
     for question in questions:
         texts = list(dict.fromkeys(found.get(question, [""])))
         twice = f"{path.name} answers this question {len(texts)} times" * (len(texts) > 1)
-        submission.entries[question] = Entry(" / ".join(texts), twice)
+        submission.entries[question] = Entry(" or ".join(texts), twice)
     unanswered = [question for question in questions if question not in found]
     if stray and unanswered:
         cause = f"no line starts with this question's id, and there is text without one: “{stray:.40}”"
@@ -159,9 +160,8 @@ def text_submission(path: Path, questions: Sequence[str]) -> Submission:
 
 def _labelled(text: str, questions: Sequence[str]) -> tuple[dict[str, list[str]], str]:
     """The texts under each label, each running on to the next label, and the first text under none."""
-    lines = [
-        (line, _LABELLED.fullmatch(line)) for line in text.split("\n") if not line.lstrip().startswith(("# ", "```"))
-    ]
+    kept = (line for line in text.split("\n") if not line.lstrip().startswith(("# ", "```")))
+    lines = [(line, _LABELLED.fullmatch(joined(line))) for line in kept]
     known = {**_ABOUT, **{label(question): question for question in questions}}
     # beside `q1:`, a bare `1:` is a row of a table
     spelled = any(m and not m[1].isdigit() and label(m[1]).isdigit() and label(m[1]) in known for _, m in lines)

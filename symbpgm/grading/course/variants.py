@@ -19,7 +19,7 @@ from symbpgm.algebra.tables import exact_text
 from symbpgm.algebra.values import Value
 from symbpgm.errors import Error, listing, located
 from symbpgm.grading.course.paper import Paper, Question
-from symbpgm.grading.course.people import unpadded
+from symbpgm.grading.course.people import Student, unpadded
 from symbpgm.grading.key import Key
 from symbpgm.grading.mistakes import TITLES
 from symbpgm.language.results import Outcome, Result
@@ -44,14 +44,19 @@ class Variant:
     def values_for(self, question: Question) -> dict[str, Fraction]:
         return {name: value for name, value in self.values.items() if name not in question.symbolic}
 
-    def filled(self, prose: str, symbolic: Collection[str] = ()) -> str:
-        """With a drawn parameter's value for its name in braces."""
-        for name, value in self.values.items():
-            prose = prose.replace(f"{{{name}}}", name if name in symbolic else plain(value))
-        return prose
-
     def __str__(self) -> str:
-        return ", ".join(f"{quoted(name)} = {plain(value)}" for name, value in self.values.items())
+        return _values_text(self.values)
+
+
+def _values_text(values: Mapping[str, Fraction]) -> str:
+    return ", ".join(f"{quoted(name)} = {plain(value)}" for name, value in values.items())
+
+
+def with_values(prose: str, values: Mapping[str, Fraction], symbolic: Collection[str] = ()) -> str:
+    """With a drawn parameter's value for its name in braces."""
+    for name, value in values.items() if "{" in prose else ():
+        prose = prose.replace(f"{{{name}}}", name if name in symbolic else plain(value))
+    return prose
 
 
 class Variants:
@@ -62,19 +67,34 @@ class Variants:
         self._require_table = cache(self._check_table)
         self._clashes: dict[int, frozenset[Clash] | None] = {}
 
-    def of(self, student: str) -> Variant:
+    def drawn(self, student: str) -> int:
         """The first of a student's draws that is possible, and has no more clashes than are unavoidable."""
-        number = next(filter(self.is_fit, self._draws(f"student {unpadded(student)}", DRAWS)), None)
-        return self.numbered(number or next(filter(self.is_fit, self._probes)))
+        draws = self._draws(f"student {unpadded(student)}", DRAWS)
+        return next(filter(self.is_fit, draws), None) or next(filter(self.is_fit, self._probes))
+
+    def given(self, student: Student) -> int:
+        """The variant that the class list gives a student, or else their draw."""
+        if not student.variant or self.count == 1:
+            return self.drawn(student.id)
+        text, _, values = student.variant.partition(":")
+        if not (number := self._number(text)) or (values and self.described(number) != student.variant):
+            mend = "give the parameters the values that the sheets were made with"
+            raise Error(f"the class list gives {student} the variant “{student.variant:.200}”, which is none; {mend}")
+        return number
+
+    def described(self, number: int) -> str:
+        """As a class list has it."""
+        return f"{number}: {_values_text(self.values(number))}"
 
     def stated(self, text: str) -> Variant:
         """The variant whose number a student copied from a sheet."""
-        number = text.casefold().removeprefix("variant").strip()
-        if not (
-            number.isdecimal() and len(number) < 100 and 0 < int(number) <= self.count and self.is_fit(int(number))
-        ):
+        if not (number := self._number(text)) or not self.is_fit(number):
             raise Error(f"no sheet has the variant “{text:.30}”")
-        return self.numbered(int(number))
+        return self.numbered(number)
+
+    def _number(self, text: str) -> int | None:
+        digits = text.casefold().removeprefix("variant").strip()
+        return int(digits) if digits.isdecimal() and len(digits) < 100 and int(digits) <= self.count else None
 
     def sample(self, most: int) -> list[Variant]:
         """Different variants that a student could get, spread over all."""
@@ -93,14 +113,17 @@ class Variants:
                 number = number * len(choices) + int.from_bytes(digest) % len(choices)
             yield number + 1
 
-    def _numbered(self, number: int) -> Variant:
-        """It raises an Error if the numbers are impossible."""
-        paper, rest, values = self.paper, number - 1, {}
-        for name, choices in reversed(paper.choices.items()):
+    def values(self, number: int) -> dict[str, Fraction]:
+        rest, values = number - 1, {}
+        for name, choices in reversed(self.paper.choices.items()):
             rest, place = divmod(rest, len(choices))
             values[name] = choices[place]
-        keys: dict[str, Key] = {}
-        variant = Variant(number, {name: values[name] for name in paper.network.parameters if name in values}, keys)
+        return {name: values[name] for name in self.paper.network.parameters if name in values}
+
+    def _numbered(self, number: int) -> Variant:
+        """It raises an Error if the numbers are impossible."""
+        paper, values, keys = self.paper, self.values(number), dict[str, Key]()
+        variant = Variant(number, values, keys)
         for potential in paper.network.potentials:
             if own := tuple(pair for pair in values.items() if pair[0] in potential.parameters):
                 self._require_table(potential, own)

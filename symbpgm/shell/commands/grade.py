@@ -1,12 +1,15 @@
 import gc
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from symbpgm.api.assignment import load_assignment
-from symbpgm.errors import plural
+from symbpgm.errors import listing, plural
+from symbpgm.grading.course.results import Marks
 from symbpgm.grading.reading import shortened
-from symbpgm.shell.course import abridged, format_option, students_option, tracked
+from symbpgm.shell.course import abridged, format_option, published_folder, students_option, tracked
 from symbpgm.shell.options import json_option, limit_option
 from symbpgm.shell.terminal import note, say, say_json
 
@@ -15,6 +18,14 @@ def _columns(ctx: click.Context, _: click.Parameter, given: tuple[str, ...]) -> 
     if not all("=" in item for item in given):
         raise click.BadParameter("write a question's id, = and a column's header, as in 'q1=Your first answer'")
     return {name.strip(): header for name, _sign, header in (item.partition("=") for item in given)}
+
+
+def _held_lines(marks: Marks) -> Iterator[str]:
+    """A student's answers that are held for one cause share a line."""
+    for (who, cause), group in itertools.groupby(marks.held, key=lambda pair: (pair[0], pair[1].held)):
+        held = [mark for _, mark in group]
+        wrote = "" if held[1:] else f"“{shortened(held[0].text)}”: "
+        yield f"{who}, {listing(mark.question.id for mark in held)}: {wrote}{cause}"
 
 
 @click.command("grade")
@@ -51,7 +62,14 @@ def command(
     folder = Path(output or f"{Path(assignment).stem}-marks")
     decisions = overrides or folder / "overrides.csv"
     marks = opened.grade(
-        *answers, students=students, overrides=decisions, columns=column, keep=keep, besides=[folder], track=tracked
+        *answers,
+        students=students,
+        published=published_folder(assignment),
+        overrides=decisions,
+        columns=column,
+        keep=keep,
+        besides=[folder],
+        track=tracked,
     )
     marks.save(folder, release=release, form=form, track=tracked)
     note(abridged(marks.notes))
@@ -59,10 +77,8 @@ def command(
         say_json(marks.json())
         return
     say(f"{marks!r}" + f"; {plural(len(marks.absent), 'student')} handed nothing in" * bool(marks.absent))
-    for line in abridged(
-        [f"{who}, {mark.question.id}: “{shortened(mark.text)}”: {mark.held}" for who, mark in marks.held]
-    ):
+    for line in abridged(list(_held_lines(marks))):
         say(f"  {line}")
     say(f"wrote gradebook.csv, marks.csv, report.html and feedback/ in {folder}")
-    if marks.held:
+    if marks.undecided:
         say(f"give an answer or points for each held row of {decisions}, and grade again")

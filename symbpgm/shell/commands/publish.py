@@ -5,7 +5,7 @@ import click
 
 from symbpgm.api.assignment import load_assignment
 from symbpgm.errors import plural
-from symbpgm.shell.course import format_option, students_option, tracked
+from symbpgm.shell.course import format_option, published_folder, students_option, tracked
 from symbpgm.shell.options import json_option, limit_option
 from symbpgm.shell.terminal import note, say, say_json
 
@@ -35,7 +35,7 @@ def command(
     \b
     symbpgm publish homework --to sheet,key
     """
-    opened, folder = load_assignment(assignment), Path(output or f"{Path(assignment).stem}-published")
+    opened, folder = load_assignment(assignment), Path(output or published_folder(assignment))
     targets = ",".join(to).lower().replace(",", " ").split() or [""]
     paths, notes = opened.publish(folder, *targets, students=students, form=form, release=release, track=tracked)
     note([*opened.notes, *notes])
