@@ -76,7 +76,7 @@ def test_ways_to_write_one_table(table):
         ("for i in 1..2, j in i..2 { P(X[i,j]=1) = 1/(i + j) }", "P(X1_2=1)", "1/3 ≈ 0.3333"),
         ("P(var=1) = 1/2; P(check=1 | var) = [1, 0]", "P(check=1)", "1/2 = 0.5"),
         ("param f\nP(F=1) = f\nlet odds = P(F=1)/P(F=0)", "odds with f = 3/4", "3"),
-        ("A -> B", "P(B=1 | A=0)", "P(B=1 | A=0)\n  provided P(A=1) ≠ 1"),
+        ("A -> B", "P(B=1 | A=0)", "P(B=1 | A=0)"),
     ],
 )
 def test_questions(model, question, printed):

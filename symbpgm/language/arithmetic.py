@@ -10,7 +10,21 @@ from symbpgm.algebra.names import quoted
 from symbpgm.algebra.transcendental import exp, log, power
 from symbpgm.algebra.values import UNDEFINED, RationalFunction, Value, bounded, divide, total
 from symbpgm.errors import Error, suggestion
-from symbpgm.language.nodes import Call, Group, Name, Node, Number, Power, Product, Relation, Signed, Sum, unbracketed
+from symbpgm.language.nodes import (
+    Call,
+    Group,
+    Logic,
+    Name,
+    Node,
+    Not,
+    Number,
+    Power,
+    Product,
+    Relation,
+    Signed,
+    Sum,
+    unbracketed,
+)
 from symbpgm.language.unparse import unparse
 
 Operand = Value | Factor
@@ -132,7 +146,9 @@ class Arithmetic:
 
     def is_product(self, call: Call) -> bool:
         single = len(call.items) == 1 and not call.given and not call.square
-        return single and not isinstance(unbracketed(call.items[0]), Relation) and self.multiplies(call.name)
+        return (
+            single and not isinstance(unbracketed(call.items[0]), Relation | Logic | Not) and self.multiplies(call.name)
+        )
 
     def _halves(self, node: Node) -> tuple[Node, Node] | None:
         """The two factors, where what parsed as a call is a product: p(1 - p)^2, or p^k (1 - p)."""

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 from symbpgm.errors import Error
 from symbpgm.language import nodes
 from symbpgm.language.arithmetic import AMBIGUOUS
+from symbpgm.language.definitions import ONE_TABLE, definition, definitions
 from symbpgm.language.indices import expanded, subscripted
 from symbpgm.language.lexer import Token
-from symbpgm.language.nodes import Call, Definition, Name, Node, Nodes, Number, Relation, Statement, With, equation
-from symbpgm.language.unparse import unparse
+from symbpgm.language.nodes import Call, Name, Node, Nodes, Number, Relation, Statement, With
 
 Parts = list[Any]
 _INDEPENDENT = ("⊥", "⊥̸")
@@ -36,9 +36,8 @@ class _Content(NamedTuple):
     def independence(self) -> Node | None:
         for i, item in enumerate(self.items):
             signs = item.operators if isinstance(item, Relation) else ()
-            if isinstance(item, Relation) and (
-                cut := next((k for k, s in enumerate(signs, 1) if s in _INDEPENDENT), 0)
-            ):
+            cut = next((k for k, sign in enumerate(signs, 1) if sign in _INDEPENDENT), 0)
+            if cut and isinstance(item, Relation):
                 halves = ((item.operands[:cut], signs[: cut - 1]), (item.operands[cut:], signs[cut:]))
                 left, right = (Relation(parts[0].at, parts, own) if own else parts[0] for parts, own in halves)
                 sides = ((*self.items[:i], left), (right, *self.items[i + 1 :]))
@@ -64,7 +63,7 @@ class Builder:
 
     def factor(self, parts: Parts) -> list[Statement]:
         if parts[3] is None:
-            return [_definition(target, None, plain=True) for target in parts[1]]
+            return [definition(target, None, plain=True) for target in parts[1]]
         return _definitions(parts[1], parts[3], plain=True)
 
     def deterministic(self, parts: Parts) -> Statement:
@@ -218,43 +217,6 @@ def _rows(segments: list[Nodes]) -> list[nodes.Row]:
 
 
 def _definitions(targets: Nodes, content: _Content, plain: bool) -> list[Statement]:
-    """One definition, or several as in `P(A) = P(B) = 0.5, P(C) = 0.1`."""
     if content.given or content.bindings or len(targets) > 1:
-        raise Error(
-            "`=` defines one table, as in P(A=1) = 0.5; to ask if two things are equal, write ==", targets[0].at
-        )
-    definitions: list[Statement] = []
-    for i, item in enumerate(content.items):
-        chained = isinstance(item, Relation) and set(item.operators) == {"="} and isinstance(item.operands[0], Call)
-        match item:
-            case Relation(_, (nodes.Product(_, (*_, Call(at, "P" | "Pr")), (*_, "")), *_), ("=", *_)):
-                raise Error("a ; or a line break is missing between two tables", at)
-        if i and not chained:
-            raise Error(_stray_comma(content.items[i - 1], item), item.at)
-        *others, value = item.operands if isinstance(item, Relation) and chained else (item,)
-        definitions += [_definition(target, value, plain) for target in (*(() if i else targets), *others)]
-    return definitions
-
-
-def _definition(target: Node, value: Node | None, plain: bool) -> Definition:
-    match target:
-        case nodes.Product(at, (Name() | Call(square=True) as name, nodes.Group(_, items)), ("",)) if plain:
-            return Definition(at, Call(at, name.name, items), value, plain, getattr(name, "items", ()))
-    if isinstance(target, Call) and (target.items or plain) and not target.square:
-        if not target.given if plain else target.name in nodes.PROBABILITY:
-            return Definition(target.at, target, value, plain)
-        if not plain:
-            raise Error(f"to define a factor, write `factor {unparse(target)} = …`; to ask, write ==", target.at)
-    if plain:
-        raise Error("a factor is a name and its variables, as in `factor f(A, B)`", target.at)
-    if isinstance(target, Name):
-        word = unparse(target)
-        raise Error(f"write `let {word} = …` for a value, `param {word} = …` for a symbol or `{word} := …`", target.at)
-    raise Error("`=` defines a table, as in P(A=1) = 0.5; to ask if two things are equal, write ==", target.at)
-
-
-def _stray_comma(before: Node, after: Node) -> str:
-    before = before.operands[-1] if isinstance(before, Relation) and equation(before) else before
-    if isinstance(before, Number) and isinstance(after, Number) and before.text.isdigit() and "." not in after.text:
-        return f"decimals are written with a point, as in {before.text}.{after.text}"
-    return "several numbers go in square brackets, as in [0.3, 0.7]"
+        raise Error(ONE_TABLE, targets[0].at)
+    return definitions(targets, content.items, plain=plain)

@@ -15,14 +15,15 @@ from symbpgm.language.constants import Constants
 from symbpgm.language.declarations import parameters_after, variables_in
 from symbpgm.language.domains import Domains
 from symbpgm.language.edges import edge_pairs, with_arrows, with_lines
-from symbpgm.language.entries import is_uniform, is_written_out, normalized
+from symbpgm.language.entries import normalized
 from symbpgm.language.evaluator import NOTHING, Closure
 from symbpgm.language.filling import completed, earlier_cells, given_cells, has_gaps, has_whole_row
 from symbpgm.language.formulas import Formulas
+from symbpgm.language.gathering import gather
 from symbpgm.language.nodes import Definition, Deterministic, Statement
 from symbpgm.language.parser import parse
 from symbpgm.language.slips import require_no_script, require_no_strays, with_mend
-from symbpgm.language.tables import Table, gather, mentioned
+from symbpgm.language.tables import Table, mentioned
 from symbpgm.limits import limit, require_cells_fit
 from symbpgm.models.network import Kind, Network
 from symbpgm.models.potential import FROM_EDGES, Potential
@@ -188,7 +189,7 @@ class _Builder:
             return self.formulas.deterministic(part)
         if part.rule:
             return self.formulas.noisy(part, part.rule)
-        if len(table.parts) == 1 and not (is_written_out(value) or is_uniform(value)):
+        if len(table.parts) == 1 and part.formula:
             if not normalized(value) and (large := self.formulas.decomposed(part, table.name)):
                 return large
             if mentioned(value, part.slots) and len(part.free) >= len(part.slots) - len(part.heads):

@@ -117,7 +117,9 @@ def _spanned(tables: Sequence[Table]) -> set[str]:
 def _mentioned_states(mentioned: Sequence[str | bool]) -> States:
     texts = [state for state in mentioned if isinstance(state, str)]
     indexed = {(state.word, str(state)) for state in texts if isinstance(state, IndexState)}
-    if len(indexed) == 1:  # an index that does not run through the states is a word, where the others are words
+    if (
+        0 < len(indexed) == len(dict(indexed))
+    ):  # an index that does not run through the states is a word, where the others are words
         words = [state.word if isinstance(state, IndexState) else state for state in texts]
         among_words = len(set(words)) > 1 and all(as_number(word) is None for word in words)
         if among_words or is_pair(implied_states(words)):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from symbpgm.algebra.factor import States, find_state, require_size, state_index
+from symbpgm.algebra.factor import States, require_size, state_index
 from symbpgm.algebra.names import assignment_text, quoted
 from symbpgm.algebra.values import ONE, Value, total
 from symbpgm.errors import Error, listing, located, plural
@@ -92,8 +92,8 @@ def position(variable: str, states: States, state: str | bool) -> int:
         return truth_index(variable, states, state)
     if isinstance(state, IndexState) and state.word in states:
         return states.index(state.word)
-    if state.lower() == variable.lower() and find_state(states, state) is None:
-        return truth_index(variable, states, True)
+    if state.lower() == variable.lower() and state.lower() not in map(str.lower, states):
+        return truth_index(variable, states, True)  # the shorthand b, for B
     return state_index(variable, states, state)
 
 

@@ -34,6 +34,7 @@ from symbpgm.language.nodes import (
 )
 from symbpgm.language.quantities import Context
 from symbpgm.language.results import Outcome, Result, Truth, simplest
+from symbpgm.language.shorthand import literal, meant
 from symbpgm.language.unparse import state_text, unparse
 from symbpgm.models.network import Network
 
@@ -95,13 +96,11 @@ class Evaluator(Context):
         return self.base.parameter_called(name) is not None or name in self.names
 
     def is_product(self, call: Call) -> bool:
-        """Beside a parameter p, p(X) is still the table of a variable X."""
-        return super().is_product(call) and not (call.name in PROBABILITY and self._variable(call.items[0]))
-
-    def _variable(self, node: Node) -> str | None:
-        """The node's name, if that is a variable's and nothing else's."""
-        is_variable = isinstance(node, Name) and node.name in self.base.states and not self.multiplies(node.name)
-        return state_text(node) if is_variable else None
+        """Beside a parameter p, p(X) and p(+x) are still probabilities of a variable X."""
+        if not super().is_product(call):
+            return False
+        said = literal(call.items[0]) if call.name in PROBABILITY else None
+        return said is None or self.multiplies(said.name) or meant(said.name, self.base.states) is None
 
     def name(self, node: Name) -> Outcome:
         name = node.name
@@ -198,8 +197,9 @@ class Evaluator(Context):
         values: dict[str, Value] = {}
         findings: dict[str, str] = {}
         for name, value in zip(node.names, node.values, strict=True):
-            observed = self._variable(name)
-            key = observed or self.parameter(name)
+            word = state_text(name)
+            observed = word in self.base.states and not self.multiplies(word)
+            key = word if observed else self.parameter(name)
             if key in values or key in findings:
                 raise Error(f"{quoted(key)} is given twice", name.at)
             if observed:

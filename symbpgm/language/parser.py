@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from symbpgm.algebra.names import RESERVED
 from symbpgm.errors import Error, Source, located
-from symbpgm.language.indices import unrolled
 from symbpgm.language.lexer import Token, tokens
+from symbpgm.language.loops import unrolled
 from symbpgm.language.nodes import Command, Definition, Node, Question, Statement
 from symbpgm.language.plain import plain_probability
 from symbpgm.language.unparse import unparse

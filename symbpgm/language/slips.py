@@ -20,6 +20,9 @@ def with_mend(error: Error, source: Source) -> Error:
     comma = _DECIMAL_COMMA.search(source.text[error.at or 0 :].partition("\n")[0])
     if comma and re.search("sums to|entries|negative|one number|labels", error.message):
         return Error(f"{error.message}; decimals are written with a point, as in 0.{comma[1]}", error.at)
+    if negative := re.match(rf"P\(([^|]+)={quoted(OTHERS)}.* is negative", error.message):
+        mend = "if it has more states than those named so far, declare them all with `var` first"
+        return Error(f"the probabilities given for {negative[1]} come to more than 1; {mend}", error.at)
     if " has no state " in error.message or quoted(OTHERS) in error.message:
         return Error(f"{error.message}; if the variable has other states, declare them all with `var`", error.at)
     return error

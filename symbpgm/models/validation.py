@@ -20,7 +20,7 @@ def require_valid(potential: Potential, ranges: Ranges) -> None:
     """Check one potential's numbers."""
     require_nonnegative(potential, ranges)
     for part in _parts(potential):
-        if part.heads and len(part.given) == 1:
+        if part.heads and len(part.given) == 1 and part.given[0].variables == part.scope:
             _require_rows_sum_to_one(part)
 
 
