@@ -3,6 +3,7 @@
 Costs are in nanoseconds, as measured on one machine. Only their ratios matter.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ _CONVERSION = 330  # of a Python integer that is longer than a word, to FLINT's
 _COPY = 120  # of a cell into a FLINT matrix, or out of one
 _LATER = 250  # what later steps lose for each short integer that has become FLINT's
 _SPARSE = 150_000  # a cheaper product is not searched for zeros
-_as_fmpz = np.frompyfunc(fmpz, 1, 1)
+_as_fmpz: Callable[[Cells], Any] = np.frompyfunc(fmpz, 1, 1)
 
 
 def _python_cost(left_bits: int, right_bits: int) -> int:
@@ -108,4 +109,5 @@ def integer_products(left: Cells, right: Cells) -> Cells:
             return sparse_products(left, right, *masks, long)
     if matrix < plain:
         return matrix_products(left, right)
-    return np.matmul(*(_as_fmpz(side) if long and not seen.flint else side for side, seen in ((left, a), (right, b))))  # type: ignore[no-any-return]
+    left, right = (_as_fmpz(side) if long and not seen.flint else side for side, seen in ((left, a), (right, b)))
+    return np.matmul(left, right)  # type: ignore[no-any-return]

@@ -10,8 +10,9 @@ from symbpgm.algebra.values import ONE, Value, parameters_in, total
 from symbpgm.graphs.ball import roll, ways_down
 from symbpgm.graphs.graph import Form, Graph, Term
 from symbpgm.graphs.separation import Separation, Statement, separation
-from symbpgm.inference.posterior import impossible, require_known, weights
+from symbpgm.inference.posterior import impossible, require_known
 from symbpgm.inference.query import CERTAIN, Event
+from symbpgm.inference.weights import weights
 from symbpgm.models.network import Network
 
 

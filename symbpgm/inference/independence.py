@@ -8,18 +8,18 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from fractions import Fraction
 
-from symbpgm.algebra.factor import Factor, require_size
 from symbpgm.algebra.signs import sample_points
-from symbpgm.algebra.tensor import array_of
 from symbpgm.algebra.values import Value
 from symbpgm.errors import Error, ImpossibleEvidence
 from symbpgm.graphs.separation import Separation, separation
 from symbpgm.inference.claims import Claim, Side, compare, flow, narrowed
-from symbpgm.inference.posterior import impossible, require_known, weights
+from symbpgm.inference.posterior import impossible, require_known
 from symbpgm.inference.problem import unpruned
 from symbpgm.inference.query import Event
+from symbpgm.inference.weights import weights
 from symbpgm.models.network import Network
 from symbpgm.models.potential import Potential
+from symbpgm.models.specimens import specimen
 from symbpgm.models.structure import graph_of
 
 _SMALL = 1024  # cells; before a larger table is made, a few of its rows are tried
@@ -87,15 +87,15 @@ def independence(network: Network, claim: Claim) -> Independence:
         return Independence(Basis.TRAIL, drawn)  # d-separation is complete: almost all tables make them dependent
     if _cells(network, claim) > _SMALL:
         claim = narrowed(claim, found)
-    for specimen, point in _specimens(network, relevant):
+    for numeric, point in _specimens(network, relevant):
         with suppress(ImpossibleEvidence):
-            if witness := _search(specimen, claim, found):
+            if witness := _search(numeric, claim, found):
                 made_up = not all(potential.has_numbers for potential in relevant)
                 return Independence(Basis.WITNESS, drawn, replace(witness, point=point, made_up=made_up))
     if witness := _search(network, claim, found):
         return Independence(Basis.WITNESS, drawn, witness)
-    numeric = all(potential.has_numbers and not potential.parameters for potential in relevant)
-    return Independence(Basis.NUMBERS if numeric else Basis.PARAMETERS, drawn)
+    constant = all(potential.has_numbers and not potential.parameters for potential in relevant)
+    return Independence(Basis.NUMBERS if constant else Basis.PARAMETERS, drawn)
 
 
 def _cells(network: Network, claim: Claim) -> int:
@@ -132,7 +132,7 @@ def _is_possible(network: Network, event: Event) -> bool:
 
 
 def _require_possible(network: Network, relevant: Sequence[Potential], claim: Claim) -> None:
-    if not any(_is_possible(specimen, claim.given.event) for specimen, _ in _specimens(network, relevant)):
+    if not any(_is_possible(numeric, claim.given.event) for numeric, _ in _specimens(network, relevant)):
         compare(network, claim.evidence_alone)
 
 
@@ -159,19 +159,11 @@ def _specimens(network: Network, relevant: Sequence[Potential]) -> Iterator[tupl
     """A few copies of a symbolic network with numbers put in. They refute most false claims without any algebra."""
     used = set[str]().union(*(potential.parameters for potential in relevant))
     names = [name for name in network.parameters if name in used]
-    blank = {potential for potential in relevant if not potential.has_numbers and not network.missing}
+    blank = {potential.label for potential in relevant if not potential.has_numbers and not network.missing}
     points = {tuple(point.values()): point for point in sample_points(names, network.parameters, 12)}
-    rng = random.Random(0)
-    for point in points.values() if names or blank else ():
+    for seed, point in enumerate(points.values() if names or blank else ()):
         try:
             bound = network.bind(point)
         except Error:
             continue  # an entry is negative there
-        yield replace(bound, potentials=tuple([_filled(p, rng) if p in blank else p for p in bound.potentials])), point
-
-
-def _filled(potential: Potential, rng: random.Random) -> Potential:
-    shape = [len(states) for states in potential.states.values()]
-    cells = array_of([Fraction(rng.randint(1, 99)) for _ in range(require_size(shape))], shape)
-    table = Factor.of(potential.states, (potential.scope, cells))
-    return replace(potential, given=(table.normalize(*potential.heads) if potential.heads else table,))
+        yield specimen(bound, blank, 100, seed) if blank else bound, point

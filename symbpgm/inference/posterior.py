@@ -50,8 +50,7 @@ def posterior(network: Network, query: Query) -> Posterior:
 
     if scope:
         cells = np.frompyfunc(ratio, 2, 1)(*(aligned((t.scope, t.cells), scope) for t in (numerator, denominator)))
-        states = {**{v: s for f in query.event.factors for v, s in f.states.items()}, **network.states}
-        value: Value | Factor = Factor.of(states, (scope, cells))
+        value: Value | Factor = Factor.of(network.states, (scope, cells))
         require_known(network, list(cells.flat))
     else:
         value = ratio(numerator.cells.item(), denominator.cells.item())  # type: ignore[assignment]
