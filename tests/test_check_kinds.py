@@ -41,6 +41,7 @@ CASES = [  # the model, the question, and answers that are correct, close, wrong
         ["{F, Q}", "1"],
     ),
     (GAUGE, "free_parameters()", ["6 parameters"], [], ["7"], []),
+    (GAUGE, "odds(P(F=0 | G=0))", ["9:26", "9 to 26", "0.081 : 0.234 = 0.346"], [], ["26:9"], ["1:2:3"]),
     (GAUGE, "separator(B, F)", ["{}", "none"], [], ["G"], []),
     (GAUGE, "separator(B, G)", ["none"], [], ["{}", "F"], []),
     (symbpgm.parse("A -> B -> C -> D"), "separator(A, D)", ["B", "C"], [], ["B, C"], []),
@@ -153,6 +154,11 @@ def test_a_variants_parameters_are_not_offered_as_names():
     key = TEST.key("P(T=1)")
     assert "no name but p" in key.check("q").message
     assert "only a number" in key.at({"p": Fraction(1, 2)}).check("q").message
+
+
+def test_a_formula_where_the_question_gives_values():
+    verdict = TEST.check("P(D=1 | T=1) with p = 0.01", "9p/(1 + 8p)")
+    assert verdict.status == "wrong" and "put in the values" in verdict.message and "wrong at" not in verdict.message
 
 
 def test_questions_that_cannot_be_checked():

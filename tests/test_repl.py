@@ -63,6 +63,18 @@ def test_a_long_run_of_declarations(last, status):
     assert ("line 151" in result.stderr) == bool(status)
 
 
+def test_a_pipe_that_is_not_utf8_does_not_merge_names():
+    result = piped('P("é") = 0.5\nP("è") = 0.2\n1 + 1'.encode("latin-1"))
+    assert re.findall(r"line (\d).*UTF-8", result.stderr) == ["1", "2"]
+    assert result.stdout == "1 + 1 = 2\n"
+
+
+@pytest.mark.parametrize(("word", "mend"), [("chek", "did you mean check"), ("a.spgm", "symbpgm run a.spgm")])
+def test_an_unknown_command(word, mend):
+    result = piped("", word)
+    assert result.exit_code == 2 and mend in result.stderr
+
+
 def test_a_pipes_exit_status_tells_of_checked_answers():
     assert piped("check P(F=0) = 0.1", "repl", "fuel_gauge").exit_code == 0
     assert piped("check P(F=0) = 0.2\ncheck P(F=0) = 0.1", "repl", "fuel_gauge").exit_code == 1

@@ -18,6 +18,7 @@ def pasted(text):
     ("slide", "question"),
     [
         ("P(R) = .2\nR P(W|R)\nT .90\nF .10", "P(R | W)"),
+        ("A P(A)\na 9/13\nb 3/13\nc 1/13", "P(A=a)"),
         ("P(R)\n.2\n\nR   P(W)\nt   .9\nf   .1\n", "P(R | W)"),
         ("R P(R)\n+r 0.2\n−r 0.8\nR W P(W|R)\n+r +w 0.9\n+r -w 0.1\n-r +w 0.1\n-r -w 0.9", "P(+r | +w)"),
         ("Rain P(Rain)\nrain 20 %\n¬rain 80 %\nRain P(Wet)\n+r 9/10\n-r 1/10", "P(Rain | Wet)"),
@@ -30,6 +31,7 @@ def pasted(text):
         ),
         ("R W P\nwet a .18\nwet b .02\ndry a .08\ndry b .72", "P(R=wet | W=a)"),
         ("R\tW\tP(R,W)\nvery wet\ta\t.18\nvery wet\tb\t.02\ndry\ta\t.08\ndry\tb\t.72", 'P(R="very wet" | W=a)'),
+        ("P(R=r1) = .2; P(R=r0) = .8; P(D=d0) = 1\nR D P(W=w⁰) P(W=w¹)\nr¹,d⁰ .1 .9\nr⁰, d⁰ .9 .1", "P(R=r1 | W=w1)"),
         ("A B φ(A,B)\na0 b0 9\na0 b1 5\na1 b0 4\na1 b1 10", "P(A=a0 | B=b0)"),
         ("param p\nP(R) = .2\nR P(W)\nT p\nF 1-p", "P(R | W) with p = 0.9"),
         ("• P(R) = 20%.\n- P(W|R) = 0.9   (8.30)\n$P(W \\mid \\neg R) = \\frac{1}{10}$", "P(R | W)"),
@@ -85,6 +87,7 @@ def test_errors_keep_their_lines():
         ("T T .95", "pasted whole"),
         ("B E P(A|B,E)", "pasted whole"),
         ("why?", "`explain` works"),
+        ("?", "`help` shows"),
         ("ls", "`help` shows"),
         ("what is P(F=0)", "`help` shows"),
         ("symbpgm ask fuel_gauge 'P(F)'", "its prompt already"),

@@ -76,11 +76,7 @@ class Mistake(NamedTuple):
     def message(self) -> str:
         return f"consistent with {self.method}"
 
-    @property
-    def gives_away(self) -> bool:
-        return self.kind.gives_away
-
-    def reveals(self, truth: object) -> bool:
+    def gives_away(self, truth: object) -> bool:
         """A table gives the truth away too if it only needs normalising, or putting in another order."""
         from symbpgm.algebra.factor import Factor
 

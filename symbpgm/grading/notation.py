@@ -46,6 +46,7 @@ _AMBIGUOUS = [
             r"^[0-9.]++(?:% \([0-9./]++\)| \([0-9.]++%\))$",
             "write = between two forms of one answer, or * for a product",
         ),
+        (r"^[0-9]*+\.[0-9]++\([0-9]++\)$", "write ... after digits that recur, or * for a product"),
     )
 ]
 _REWRITES = [

@@ -21,7 +21,7 @@ CONTINUED = "..."  # ends the text of a Number such as 0.666...
 _LONGEST_PRODUCT = 40  # characters of a name that may be split
 _SUBSCRIPT = re.compile(r"\w\s*+\[(?![0-9,. ]*+\])")
 _EXPONENT = re.compile(r"([eE])[+-]?[0-9]+")
-_FOR_AUTHORS = re.compile(r"double quotes|a comment|`==`|UTF-8|`(?:let|factor) |use a parameter")
+_FOR_AUTHORS = re.compile(r"out of place|no meaning here|double quotes|`==`|UTF-8|`(?:let|factor|var) |use a parameter")
 _SHOWN = 200  # characters
 
 
@@ -36,7 +36,7 @@ def unreadable(error: Error) -> Verdict:
         mend = "check the denominators"
     elif isinstance(error, LimitError):
         mend = "write the answer more simply"
-    elif not mend or _FOR_AUTHORS.search(mend):
+    elif not mend or _FOR_AUTHORS.search(error.message):
         mend = "mend that, and write only the answer"
     message = f"{shortened(cause)}; {shortened(mend)}"
     return Verdict(Status.UNREADABLE, "".join(character if character.isprintable() else " " for character in message))

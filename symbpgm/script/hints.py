@@ -43,6 +43,8 @@ def _in_place_of(error: Error, line: str, model: Model) -> str | None:
         _ROW.fullmatch(line) and re.search("is missing before|out of place", error.message)
     ):
         return "a table in columns is pasted whole, with a heading such as `B E P(A | B, E)`; see `help tables`"
+    if line.strip() == "?":
+        return "`help` shows what can be typed"
     if not first or is_taken(first[1], model.network):
         return None
     if mend := _MENDS.get(first[1].lower()) or (len(first[1]) > 2 and suggestion(first[1], known)):

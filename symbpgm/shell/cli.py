@@ -5,10 +5,11 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import click
 
-from symbpgm.errors import Error
+from symbpgm.errors import Error, suggestion
 from symbpgm.shell import commands
 from symbpgm.shell.terminal import OUT_OF_MEMORY, prepare_streams, report
 
@@ -48,6 +49,14 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(name).command
         return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if self.get_command(ctx, name := args[0]) is None and not name.startswith("-"):
+            mend = (
+                suggestion(name, self.list_commands(ctx)) or f"; for a model, use `symbpgm run {name}`, or see --help"
+            )
+            ctx.fail(f"No such command {name!r}{mend}")
+        return super().resolve_command(ctx, args)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _exit_statuses():  # --help prints from here

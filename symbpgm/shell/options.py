@@ -1,10 +1,13 @@
 """What the commands share."""
 
+import os
+
 import click
 
 from symbpgm.algebra.decimals import DIGITS, MOST_DIGITS, as_number
 from symbpgm.api.loading import load, model_path
 from symbpgm.api.model import Model
+from symbpgm.errors import Error
 from symbpgm.limits import limits
 from symbpgm.shell.terminal import note
 
@@ -26,6 +29,11 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 digits_option = click.option(
     "--digits", type=click.IntRange(1, MOST_DIGITS), default=DIGITS, metavar="N", help="Significant digits of decimals."
 )
+
+
+def require_another_file(model: str, output: str | None) -> None:
+    if output and os.path.exists(output) and os.path.samefile(model_path(model), output):
+        raise Error(f"{output} is the model's own file, which is being read; give the result another name")
 
 
 def open_model(name: str) -> Model:

@@ -1,6 +1,7 @@
 """The loop that reads entries and runs them, at a terminal or from a pipe."""
 
 import os
+import re
 import signal
 import sys
 import time
@@ -20,6 +21,7 @@ from symbpgm.shell.lines import entries, gathered
 from symbpgm.shell.printing import print_output
 from symbpgm.shell.terminal import OUT_OF_MEMORY, note, progress, report, say
 
+_UNDECODED = re.compile("[\udc80-\udcff]")  # how Python keeps bytes that it cannot decode
 _BANNER = "symbpgm: type `help` for examples, `load fuel_gauge` for a model, and `quit` to leave"
 
 
@@ -87,6 +89,8 @@ def enter(session: Session, text: str) -> None:
 
 def attempt(session: Session, source: Source) -> Error | None:
     """Run an entry and print what it gives. Whatever goes wrong, the session goes on."""
+    if undecoded := _UNDECODED.search(source.text):
+        return Error("this is not text in the expected encoding; use UTF-8, or only ASCII", undecoded.start(), source)
     try:
         with progress():
             for output in runner.enter(session, source):

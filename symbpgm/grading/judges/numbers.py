@@ -27,12 +27,14 @@ from symbpgm.grading.precision import DEFAULT, EXACT, Precision, begins, is_clos
 from symbpgm.grading.reading import answer_limits, parse_answer, shortened
 from symbpgm.grading.verdict import Diagnosis, Status, Verdict, worst
 from symbpgm.language.comparison import point_text
+from symbpgm.language.nodes import With
 from symbpgm.language.results import Result
 
 _COUNTS = ("free_parameters", "joint_parameters")  # 1024 for 1023 is within 0.1%, and is the classic mistake
 _BRACKETS = str.maketrans("[]{}", "()()")
 _TIMES = re.compile(r"(?<=[0-9)%]) ?[xX] ?(?=[0-9(.])")
 _UNIT = re.compile(r"(?<=[0-9.)]) ?(?:bits?|(?:free )?parameters?)$")
+_ODDS = re.compile(r"^([^:]+?) ?(?::| to ) ?([^:]+)$")
 _TRIES = 12  # points at which two formulas are compared for an example
 
 
@@ -73,7 +75,7 @@ class Quantitative(Judge[Typed]):
             return status, ()
         found = matches(typed, key.stages(), key.point, key.precision, close=status is Status.CLOSE)
         mistakes = [match.mistake for match in found]
-        diagnoses = tuple(Diagnosis(each.kind, each.message, each.reveals(key.truth)) for each in mistakes)
+        diagnoses = tuple(Diagnosis(each.kind, each.message, each.gives_away(key.truth)) for each in mistakes)
         return Status.WRONG if any(match.exact for match in found) else status, diagnoses
 
     def advice(self, status: Status) -> str:
@@ -103,6 +105,8 @@ class NumberJudge(Quantitative[Sequence[Numeral]]):
         calculation, readings = self.calculation(text), self.key.readings
         if (said := (text, calculation.euler)) not in readings:
             parts = links(_UNIT.sub("", self.body(text)))
+            if call_of(self.key).name == "odds":
+                parts = [_ODDS.sub(r"(\1)/(\2)", part) for part in parts]
             parts = parts[1:] if len(parts) > 1 and not parts[0] else parts
             readings[said] = [self.number(part, calculation) for part in parts[: MOST_LINKS + 1]]
         chain = [link.at(self.key.values) for link in readings[said]]
@@ -119,9 +123,12 @@ class NumberJudge(Quantitative[Sequence[Numeral]]):
         best = min(range(len(chain)), key=lambda i: (statuses[i].rank, chain[i].place or 0))
         answer = chain[best]
         status, diagnoses = self.graded([statuses[best]], [answer])
-        formula = status is Status.WRONG and (answer.number is None or bool(parameters_in(truth)))
-        example = self._counterexample(answer, truth) if formula else None
-        advice = f"it is wrong at {shortened(point_text(example.point))}" if example else self.advice(status)
+        example, advice = None, self.advice(status)
+        if answer.number is None and not parameters_in(truth) and isinstance(self.key.asked.node, With):
+            advice = "put in the values that the question gives" * (status is Status.WRONG)
+        elif status is Status.WRONG and (answer.number is None or parameters_in(truth)):
+            example = self._counterexample(answer, truth)
+            advice = f"it is wrong at {shortened(point_text(example.point))}" if example else ""
         compared = partial(_comparison, answer, truth, status, example, self.unsearched(status, diagnoses))
         shown = " = ".join(link.text for link in chain)
         return Verdict(status, f"read as {shown}", compared, diagnoses, answer.value, advice=advice)

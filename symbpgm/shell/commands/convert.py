@@ -1,11 +1,7 @@
-import os
-
 import click
 
 from symbpgm import formats
-from symbpgm.api.loading import model_path
-from symbpgm.errors import Error
-from symbpgm.shell.options import limit_option, open_model
+from symbpgm.shell.options import limit_option, open_model, require_another_file
 from symbpgm.shell.terminal import note
 
 
@@ -22,6 +18,5 @@ def command(source: str, target: str) -> None:
     symbpgm convert alarm.net alarm.spgm
     """
     model = open_model(source)
-    if os.path.exists(target) and os.path.samefile(model_path(source), target):
-        raise Error(f"{target} is the file being read; give the result another name")
+    require_another_file(source, target)
     note(formats.write(model.network, target))

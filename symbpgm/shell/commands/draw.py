@@ -1,11 +1,8 @@
-import os
 import sys
 
 import click
 
-from symbpgm.api.loading import model_path
-from symbpgm.errors import Error
-from symbpgm.shell.options import digits_option, limit_option, open_model
+from symbpgm.shell.options import digits_option, limit_option, open_model, require_another_file
 from symbpgm.shell.terminal import note, progress, say, say_utf8
 
 
@@ -30,8 +27,7 @@ def command(
     if output and form:
         raise click.UsageError("give -o or --format, not both: a file's extension is its format")
     opened = open_model(model)
-    if output and os.path.exists(output) and os.path.samefile(model_path(model), output):
-        raise Error(f"{output} is the model's own file; give the picture another name")
+    require_another_file(model, output)
     with progress():
         drawing = opened.draw(question, given=", ".join(given), bars=bars, digits=digits)
     if output:

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from symbpgm.explain.options import Detail, Method
-from symbpgm.shell.options import digits_option, json_option, limit_option, open_model
+from symbpgm.shell.options import digits_option, json_option, limit_option, open_model, require_another_file
 from symbpgm.shell.terminal import progress, say_json, say_solution, say_utf8
 
 
@@ -34,9 +34,11 @@ def command(
     if output and form:
         raise click.UsageError("give -o or --format, not both: a file's extension is its format")
     if output:
-        format_of(output)  # before the work, and so that no model's file is written over
+        format_of(output)  # before the work
+    opened = open_model(model)
+    require_another_file(model, output)
     with progress():
-        solution = open_model(model).explain(question, **options)
+        solution = opened.explain(question, **options)
     if output:
         solution.save(output, fragment=fragment)
     if as_json:

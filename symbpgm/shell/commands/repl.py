@@ -32,4 +32,4 @@ def command(model: str | None = None, force: bool = False, digits: int = DIGITS)
     if typed:
         at_terminal(session)
     else:
-        sys.exit(from_pipe(session, io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace")))
+        sys.exit(from_pipe(session, io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")))
