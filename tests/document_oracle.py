@@ -140,7 +140,7 @@ class Reader:
 
     def equation(self, equation):
         left, lines = equation.left, equation.lines
-        if is_call(left, "mpe") or is_call(left, "argmax"):
+        if left == n.Word("MPE") or is_call(left, "MPE") or is_call(left, "argmax"):
             return
         if self.is_new(left):
             self.define(left, lambda row: self.value(lines[0].formula, row))

@@ -27,6 +27,27 @@ def in_order(text, *parts):
     return re.search(".*".join(map(re.escape, parts)), text) is not None
 
 
+CLOUDS = "P(C=1) = 0.5\nP(S=1 | C) = {1: 0.1; 0: 0.5}\nP(R=1 | C) = {1: 0.8; 0: 0.2}\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "question", "good", "bad"),
+    [
+        ("fuel_gauge", "free_parameters()", "free parameters = 6", "free_parameters"),
+        ("fuel_gauge", "blanket(B)", "Markov blanket(B) = {F, G}", "    blanket"),
+        ("fuel_gauge", "moralize()", "so Z = 1", "moralize"),
+        ("fuel_gauge", "marginals()", "P(B) = b_B(B) / N_B = b_B(B)", "0.1/1"),
+        ("fuel_gauge_symbolic", "diff(P(G=0 | F=0), b)", "∂_b(P(G=0 | F=0)) = -0.1", "diff"),
+        ("fuel_gauge_symbolic", "P(G=0 | F=0)", "= 0.9 - 0.1*b", "/ 10"),
+        ("fuel_gauge_symbolic", "P(F=0 | G=0, B=0)", "provided that b ≠ 1", "P(G=0 | F=0, B=0)"),
+    ],
+)
+def test_a_solution_is_worded_as_a_lecturer_would(name, question, good, bad):
+    text = said(name, question)
+    assert good in text
+    assert bad not in text
+
+
 def test_the_fuel_gauge_reads_as_the_textbook_has_it():
     text = said("fuel_gauge", "P(F=0 | G=0)")
     assert in_order(text, "P(G=0 | F=0) P(F=0) / P(G=0)", "= 0.81", "= 0.315", "0.81 × 0.1 / 0.315 = 9/35 ≈ 0.2571")
@@ -42,6 +63,9 @@ def test_the_fuel_gauge_reads_as_the_textbook_has_it():
         ("fuel_gauge", "P(F=0 | G=0, B=1)", False),  # the probability rises
         ("burglar_alarm", "P(B=1 | J=1, M=0)", False),  # it falls, but M is no rival cause
         ("P(A=1) = 0.5; P(B=1) = 0.5; C := A=1 and B=1", "P(A=1 | C=1, B=1)", False),
+        (CLOUDS + "P(W=1 | S, R) = {1,1: 0.99; 1,0: 0.9; 0,1: 0.9; 0,0: 0}", "P(R=1 | W=1, S=1)", True),
+        # it falls only because the causes seldom go together
+        (CLOUDS + "P(W=1 | S, R) = {1,1: 0.9; 1,0: 0.4; 0,1: 0.2; 0,0: 0.1}", "P(R=1 | W=1, S=1)", False),
     ],
 )
 def test_explaining_away_is_named_only_where_it_happens(name, question, expected):

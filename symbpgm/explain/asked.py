@@ -107,7 +107,8 @@ def divided(asked: Asked, above: Term, below: Term | None) -> list[Block]:
         return [equation(asked.formula, ratio)] * (ratio != asked.formula)
 
     def numbers(row: Row) -> Formula:
-        return Quotient(style(above.at(row)), style(below.at(row))) if below else style(above.at(row))
+        weight = style(above.at(row))
+        return Quotient(weight, style(below.at(row))) if below and below.at(row) != 1 else weight
 
     def value(row: Row) -> Formula:
         return chain(divide_cell(above.at(row), below.at(row)) if below else above.at(row), style)
@@ -118,4 +119,7 @@ def divided(asked: Asked, above: Term, below: Term | None) -> list[Block]:
     if not below or not work.shows(size_of(work.network.states, scope)):
         return [equation(asked.formula, ratio)] * (ratio != asked.formula)
     rows = list(rows_of(work.network.states, scope))
-    return [tabulated(scope, rows, (ratio, list(map(numbers, rows))), (asked.formula, list(map(value, rows))))]
+    answers = asked.formula, list(map(value, rows))
+    if all(below.at(row) == 1 for row in rows):
+        return [equation(asked.formula, ratio, above.formula), tabulated(scope, rows, answers)]
+    return [tabulated(scope, rows, (ratio, list(map(numbers, rows))), answers)]

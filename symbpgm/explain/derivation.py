@@ -55,7 +55,7 @@ class Derivation:
     def formula(self, heads: Sequence[str], given: Sequence[str], row: Row, *, tidy: bool = True) -> Formula:
         """P(heads | given), in which the variables that the row leaves open range."""
         given = self.relevant(heads, given) if tidy else given
-        if tidy and self.is_entry(heads, given):
+        if (tidy or not self.done) and self.is_entry(heads, given):
             return label(self.network.owner[heads[0]], {**row, **self.done})
         acting = self.graph.ancestors([*heads, *given]) if tidy else self.done
         doing = [Applied(Word("do"), items([v], self.done)) for v in self.done if v in acting]

@@ -69,6 +69,8 @@ class Style:
             return [Line(UNDEFINED_WORD)]
         decimal = decimal_of(value, self.digits)
         lines = [] if decimal and is_long(value) else [Line(TOO_LONG if is_long(value) else closed_form(value))]
+        if isinstance(value, RationalFunction) and not decimal:
+            return [Line(self(value))]
         if isinstance(value, Fraction) and value.denominator == 1 and lines:
             return lines
         if isinstance(value, Fraction) and self.decimals and isinstance(styled := self(abs(value)), Decimal):

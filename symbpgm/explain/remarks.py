@@ -13,7 +13,6 @@ from symbpgm.explain.document import Block, Strong, Text, listed, paragraph
 from symbpgm.explain.notation import Probability
 from symbpgm.explain.outcomes import chain
 from symbpgm.explain.terms import items
-from symbpgm.graphs.separation import separation
 from symbpgm.inference.posterior import posterior
 from symbpgm.inference.query import Event, Query
 from symbpgm.models.network import Kind
@@ -60,7 +59,7 @@ class Remarks:
         return f"The evidence {moved} ", self.stated({}), "."
 
     def _explained_away(self) -> Text:
-        """A rival cause, which only a common effect ties to the event, takes back what that effect had given it."""
+        """A rival cause of a common effect takes back what that effect had given the event."""
         if self.network.kind is not Kind.BAYESIAN:
             return ""
         graph, event = graph_of(self.network), self.event
@@ -69,22 +68,19 @@ class Remarks:
             common = graph.descendants(event) & graph.descendants([rival])
             effects = {v: s for v, s in rest.items() if v in common}
             context = {v: s for v, s in rest.items() if v not in common}
-            if not effects or not separation(graph, event, [rival], context).holds:
+            if not effects or rival in graph.descendants(event) | graph.ancestors(event):
                 continue
-            before, between = self.chance(event, context), self.chance(event, rest)
+            before, between, alone = (self.chance(event, given) for given in (context, rest, context | other))
             explains = self.chance(effects, context | other) - self.chance(effects, context)
-            if [self.side(between - before), self.side(self.value - between), self.side(explains)] == [1, -1, 1]:
-                seen, second = listed(items(list(effects), effects)), items([rival], other)[0]
+            # Dependent causes tell of each other anyway, so the effects must also raise the odds by less than they did.
+            without = between * (1 - before) * alone * (1 - self.value)
+            weaker = alone == before or self.side(without - self.value * (1 - alone) * before * (1 - between)) == 1
+            if weaker and all(self.side(gap) == 1 for gap in (between - before, between - self.value, explains)):
+                seen, second, first = listed(items(list(effects), effects)), *items([rival, *event], {**other, **event})
                 return (
                     ("Seeing ", seen, " raised the probability from ", self.stated(context), " to ", self.stated(rest)),
                     (". With ", second, " known as well, it fell. This is ", Strong("explaining away"), ": ", second),
-                    (
-                        " accounts for ",
-                        seen,
-                        ", so there is less reason to believe ",
-                        items(list(event), event)[0],
-                        ".",
-                    ),
+                    (" accounts for ", seen, ", so there is less reason to believe ", first, "."),
                 )
         return ""
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from symbpgm.algebra.factor import Factor
-from symbpgm.algebra.formula import Integer, Symbol
-from symbpgm.algebra.provisos import IN_WORDS, vanishing
-from symbpgm.algebra.values import Value
+from symbpgm.algebra.formula import Formula, Integer, Symbol
+from symbpgm.algebra.provisos import IN_WORDS, sides, vanishing
+from symbpgm.algebra.values import RationalFunction, Value
 from symbpgm.errors import DivisionByZero, Error, located
 from symbpgm.explain.asked import ask
 from symbpgm.explain.document import Beside, Block, Code, Document, Equation, Figure, Section, Table, listed, paragraph
@@ -20,7 +20,7 @@ from symbpgm.explain.questions import derive, values_given
 from symbpgm.explain.remarks import MOST_VARIABLES, Remarks
 from symbpgm.explain.stages import Elimination
 from symbpgm.explain.structure import order_answer
-from symbpgm.explain.work import Work
+from symbpgm.explain.work import Work, total_weight
 from symbpgm.graphs.markov import require_distinct
 from symbpgm.graphs.picture import picture_of
 from symbpgm.language.analysis.message_results import Passed, Posteriors
@@ -30,6 +30,7 @@ from symbpgm.language.events import is_probability, query_of
 from symbpgm.language.nodes import Node, With, unbracketed
 from symbpgm.language.results import Outcome, Result, Truth
 from symbpgm.language.structure.results import Converted, Drawable, Lines, Ordering, Separated, Sets
+from symbpgm.models.network import Kind
 from symbpgm.models.structure import graph_of
 
 _COUNTS = ("free_parameters", "joint_parameters")
@@ -125,7 +126,11 @@ def _answer(work: Work, node: Node, outcome: Outcome, conditions: list[Value]) -
         case Separated() | Derivation():
             return outcome_blocks(question, Truth(outcome.holds), work.style)
         case Converted():
-            return factorisation(outcome.conversion.network)
+            old, new = outcome.conversion.source, outcome.conversion.network
+            normalised = paragraph(
+                "The factors are a Bayesian network's tables, so ", related(total_weight(new), "=", Integer(1)), "."
+            )
+            return factorisation(new) + [normalised] * (old.kind is Kind.BAYESIAN is not new.kind)
         case Ordering() if outcome.order.steps:
             return order_answer(outcome.order)
         case Posteriors() | Passed() if work.room.cells and len(work.network.states) <= work.room.steps // 2:
@@ -137,13 +142,18 @@ def _answer(work: Work, node: Node, outcome: Outcome, conditions: list[Value]) -
         blocks.append(paragraph("The exact value is too long to write here; ", Code("symbpgm ask"), " prints it."))
     factors = vanishing(conditions, work.network.ranges)
     if factors != []:
-        provided = IN_WORDS if factors is None else listed(related(work.style(f), "≠", Integer(0)) for f in factors)
+        provided = IN_WORDS if factors is None else listed(_not_zero(work, factor) for factor in factors)
         blocks.append(paragraph("This holds provided that ", provided, "."))
     blocks += _at_defaults(work, node, outcome)
     small = len(work.network.states) <= MOST_VARIABLES
     if small and (call := is_probability(node, work.evaluator)) and not isinstance(outcome, Factor):
         blocks += Remarks(ask(work, call.items, call.given), outcome).blocks()
     return blocks
+
+
+def _not_zero(work: Work, factor: RationalFunction) -> Formula:
+    left, right = sides(factor)
+    return related(work.style(left), "≠", work.style(right))
 
 
 def _at_defaults(work: Work, node: Node, outcome: Value | Factor) -> list[Block]:

@@ -15,6 +15,7 @@ from symbpgm.explain.notation import (
     Negated,
     Probability,
     Related,
+    Subscripted,
     Variable,
     Word,
     related,
@@ -33,6 +34,14 @@ from symbpgm.language.unparse import state_text, unparse
 _MOST_ITEMS = 12
 _SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "in": "∈", "not in": "∉", "and": "∧", "or": "∨"}
 _HEADS = {"E": Word("E"), "entropy": Symbol("H"), "H": Symbol("H"), "mutual_information": Symbol("I")}
+_SPELLED = {
+    "blanket": "Markov blanket",
+    "mpe": "MPE",
+    "moralize": "moral graph",
+    "moralise": "moral graph",
+    "order": "elimination order",
+    "joint_parameters": "free entries of the joint table",
+}
 
 
 class Written:
@@ -121,7 +130,12 @@ class Written:
         bare = [isinstance(item, Name) and item.name in self.network.states for item in items]
         if name in ("sum", "max") and bare[1:] and all(bare[1:]) and not bare[0]:
             return summed(self.evaluator.variables(items[1:]), self(items[0]), "Σ" if name == "sum" else name)
-        head = Symbol(name) if name in self.network.plain else _HEADS.get(name, Word(name))
+        if name == "diff" and len(items) == 2 and isinstance(items[1], Name):
+            return Applied(Subscripted(Word("∂"), self(items[1])), (self(items[0]),))
+        spoken = Word(_SPELLED.get(name, name.replace("_", " ")))
+        head = Symbol(name) if name in self.network.plain else _HEADS.get(name, spoken)
+        if head == spoken and not items and not call.given and name != "partition":
+            return head
         inside = (
             self.events(items) if name in ("do", "mpe", "partition", "messages", "max_messages") else self.each(items)
         )

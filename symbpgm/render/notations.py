@@ -78,6 +78,7 @@ _TEX_SIGNS = {
     "∉": r"\notin",
     "∪": r"\cup",
     "∞": r"\infty",
+    "∂": r"\partial",
     "∧": r"\land",
     "∨": r"\lor",
     "¬": r"\lnot",
