@@ -9,6 +9,7 @@ from symbpgm.api.loading import examples, is_script, model_path, read_model
 from symbpgm.api.model import Model
 from symbpgm.errors import Error, Source, listing, plural, suggestion
 from symbpgm.files import PathLike, read_text
+from symbpgm.grading.course.answer_files import input_files, read_roster, read_submissions
 from symbpgm.grading.course.columns import Finder
 from symbpgm.grading.course.gathering import gather
 from symbpgm.grading.course.marking import mark_submission
@@ -18,7 +19,7 @@ from symbpgm.grading.course.overrides import Overrides
 from symbpgm.grading.course.paper import read_paper
 from symbpgm.grading.course.publishing import RECORD, TARGETS, Publisher
 from symbpgm.grading.course.results import Marks
-from symbpgm.grading.course.submissions import input_files, read_roster, read_submissions
+from symbpgm.grading.course.review import review
 from symbpgm.grading.course.variants import Variant, Variants
 from symbpgm.language.nodes import Statement
 from symbpgm.language.unparse import unparse
@@ -30,7 +31,7 @@ class Assignment:
     def __init__(self, model: Model, statements: Iterable[Statement], source: Source) -> None:
         self.model, self.paper = model, read_paper(statements, source, model.network, model.names)
         self.variants = Variants(self.paper)
-        self.notes = self.variants.review()
+        self.notes = review(self.variants)
 
     def variant(self, student: str) -> Variant:
         """The variant of the student with this id: its `.number`, `.values`, and `.keys` by question."""

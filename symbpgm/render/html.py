@@ -7,9 +7,10 @@ from symbpgm.explain import document as blocks
 from symbpgm.explain.document import Document
 from symbpgm.render.notations import MathML
 from symbpgm.render.svg import svg
+from symbpgm.render.templating import filled
 from symbpgm.render.terminal import TerminalWriter
 from symbpgm.render.typesetter import printable
-from symbpgm.render.writer import Writer, template
+from symbpgm.render.writer import Writer
 
 _RUN = 24  # browsers do not break MathML, so a formula is written in runs of about this width
 
@@ -20,10 +21,10 @@ class HtmlWriter(Writer):
     def document(self, document: Document) -> str:
         body = f"<h1>{self.text(document.title)}</h1>\n{self.flow(document.blocks)}"
         title = TerminalWriter().text(document.title)
-        return template("document.html").render(title=title, body=body)  # type: ignore[no-any-return]
+        return filled(__package__, "document.html", title=title, body=body)
 
     def fragment(self, document: Document) -> str:
-        return template("fragment.html").render(body=self.flow(document.blocks))  # type: ignore[no-any-return]
+        return filled(__package__, "fragment.html", body=self.flow(document.blocks))
 
     def words(self, text: str) -> str:
         return escape(text)

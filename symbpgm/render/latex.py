@@ -7,10 +7,11 @@ from symbpgm.explain import document as blocks
 from symbpgm.explain.document import Document, inlines
 from symbpgm.explain.notation import Word
 from symbpgm.render.notations import Latex
+from symbpgm.render.templating import filled
 from symbpgm.render.tex import tex_text
 from symbpgm.render.tikz import tikz
 from symbpgm.render.typesetter import Typesetter, printable
-from symbpgm.render.writer import PADDING, SCALE, SHORT, Row, Writer, has_fraction, template
+from symbpgm.render.writer import PADDING, SCALE, SHORT, Row, Writer, has_fraction
 
 _PACKAGES = "amsmath, array, booktabs, graphicx, longtable and tikz"
 _HEADINGS = ("subsection", "subsubsection", "paragraph")
@@ -36,7 +37,7 @@ class LatexWriter(Writer):
 
     def document(self, document: Document) -> str:
         title, body = self.text(document.title), self.flow(document.blocks)
-        return template("document.tex").render(title=title, body=body)  # type: ignore[no-any-return]
+        return filled(__package__, "document.tex", title=title, body=body)
 
     def fragment(self, document: Document) -> str:
         return f"% This needs the packages {_PACKAGES}.\n{super().fragment(document)}"

@@ -10,9 +10,10 @@ from symbpgm.explain.document import Document
 from symbpgm.render.layout import lay_out
 from symbpgm.render.notations import Typst, typst_string
 from symbpgm.render.svg import svg
+from symbpgm.render.templating import filled
 from symbpgm.render.terminal import TerminalWriter
 from symbpgm.render.typesetter import printable
-from symbpgm.render.writer import DIGIT, SHORT, Writer, template
+from symbpgm.render.writer import DIGIT, SHORT, Writer
 
 
 class TypstWriter(Writer):
@@ -21,7 +22,7 @@ class TypstWriter(Writer):
     def document(self, document: Document) -> str:
         name, title = typst_string(TerminalWriter().text(document.title)), self.text(document.title)
         body = self.flow(document.blocks)
-        return template("document.typ").render(name=name, title=title, body=body)  # type: ignore[no-any-return]
+        return filled(__package__, "document.typ", name=name, title=title, body=body)
 
     def pdf(self, document: Document) -> bytes:
         return optional("typst", "pdf").compile(self.document(document).encode())  # type: ignore[no-any-return]

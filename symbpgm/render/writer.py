@@ -2,8 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from symbpgm.algebra.formula import Formula, Quotient
 from symbpgm.errors import width
@@ -191,18 +190,3 @@ def has_fraction(cell: Text) -> bool:
     """Whether a cell of a table needs display style to be legible."""
     parts = cell.operands if isinstance(cell, Related) else [cell]
     return any(isinstance(part, Quotient) and is_tall(part) for part in parts)
-
-
-@cache
-def template(name: str) -> Any:
-    import jinja2
-
-    loader = jinja2.PackageLoader("symbpgm.render")
-    environment = jinja2.Environment(
-        loader=loader,
-        autoescape=jinja2.select_autoescape(),
-        auto_reload=False,
-        keep_trailing_newline=True,
-        comment_start_string="{##",
-    )
-    return environment.get_template(name)

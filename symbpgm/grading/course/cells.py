@@ -16,7 +16,6 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _PADDED_PERCENT = re.compile(r"(\d*[.,]\d*)0( ?%)")
-_BETTER = (Status.UNREADABLE, Status.WRONG, Status.CLOSE, Status.CORRECT).index
 _LOST_ZEROS = 4
 
 
@@ -34,7 +33,7 @@ def judge_cell(key: Key, text: str) -> tuple[Verdict, str]:
     if _DATE.fullmatch(text):
         return verdict, "it looks like a date, which is what a spreadsheet makes of a fraction such as 1/9"
     for other in _as_typed(text):
-        verdict = max(verdict, key.check(other), key=lambda each: _BETTER(each.status))
+        verdict = min(verdict, key.check(other), key=lambda each: each.status.rank)
     if isinstance(text, Stored) and verdict.status is not Status.CORRECT and "." in text:
         number, sign, _ = text.partition("%")
         for padded in (number + "0" * count + sign for count in range(1, _LOST_ZEROS)):

@@ -13,15 +13,17 @@ from typing import Any
 
 from symbpgm import files
 from symbpgm.explain.document import Document
+from symbpgm.grading.course.answer_files import input_files
 from symbpgm.grading.course.feedback import remarks
 from symbpgm.grading.course.gathering import gather
 from symbpgm.grading.course.marking import Mark, Script, mark_submission
 from symbpgm.grading.course.paper import Paper
 from symbpgm.grading.course.people import Roster, Student
-from symbpgm.grading.course.submissions import Entry, Submission, input_files, text_submission
-from symbpgm.grading.course.templating import filled
+from symbpgm.grading.course.submissions import Entry, Submission
+from symbpgm.grading.course.text_files import text_submission
 from symbpgm.grading.course.variants import Variants
 from symbpgm.render.documents import render
+from symbpgm.render.templating import filled
 
 _PACKAGES = ("symbpgm", "symbpgm.grammar")  # in a checkout, the grammar is in a folder of its own
 
@@ -30,9 +32,9 @@ def autograder(paper: Paper, roster: Roster | None, *, release: bool) -> bytes:
     """The zip holds the assignment, this package, and the versions of Python and the libraries that made it."""
     settings = {"release": release, "students": [astuple(student) for student in roster.students] if roster else None}
     contents = {
-        "setup.sh": filled("setup.sh", python="{}.{}".format(*sys.version_info)).encode(),
-        "run_autograder": filled("run_autograder").encode(),
-        "autograde.py": filled("autograde.txt").encode(),
+        "setup.sh": filled(__package__, "setup.sh", python="{}.{}".format(*sys.version_info)).encode(),
+        "run_autograder": filled(__package__, "run_autograder").encode(),
+        "autograde.py": filled(__package__, "autograde.txt").encode(),
         "requirements.txt": "".join(_requirements()).encode(),
         "assignment.spgm": paper.source.text.encode(),
         "settings.json": json.dumps(settings).encode(),

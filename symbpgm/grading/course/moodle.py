@@ -11,7 +11,6 @@ from symbpgm.errors import listing
 from symbpgm.explain.document import Block, Document, Paragraph
 from symbpgm.grading.course.paper import Paper, Question, points_text
 from symbpgm.grading.course.sheets import answer, asking, setting, solution
-from symbpgm.grading.course.templating import filled
 from symbpgm.grading.course.variants import Variant
 from symbpgm.grading.key import Key
 from symbpgm.grading.numerals import number_of
@@ -19,6 +18,7 @@ from symbpgm.grading.precision import DEFAULT
 from symbpgm.grading.verdict import Verdict
 from symbpgm.language.results import Result, Truth
 from symbpgm.render.documents import render
+from symbpgm.render.templating import filled
 from symbpgm.render.typesetter import printable
 
 _DIGITS = 15  # that Moodle's floats keep
@@ -44,7 +44,7 @@ def quiz(paper: Paper, variants: Sequence[Variant], *, release: bool) -> tuple[s
         by_hand += [question.id] * any(item["kind"] == "essay" for item in items)
     notes = [f"Moodle gets an essay question for {listing(by_hand)}, since it cannot mark that kind"] * bool(by_hand)
     notes += ["in the quiz's review options, turn off “Right answer” until the quiz closes"] * (not release)
-    return filled("moodle.xml", banks=banks), notes
+    return filled(__package__, "moodle.xml", banks=banks), notes
 
 
 def _html(blocks: Sequence[Block]) -> str:

@@ -6,9 +6,10 @@ from fractions import Fraction
 from pathlib import Path
 
 from symbpgm.errors import Error
+from symbpgm.grading.course.answer_files import read_roster
 from symbpgm.grading.course.marking import Mark, Script
 from symbpgm.grading.course.people import Roster
-from symbpgm.grading.course.submissions import Submission, read_roster
+from symbpgm.grading.course.submissions import Submission
 from symbpgm.grading.course.variants import Variants, differ
 
 MISMATCH = (

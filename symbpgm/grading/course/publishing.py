@@ -7,13 +7,13 @@ from pathlib import Path
 
 from symbpgm.errors import LimitError
 from symbpgm.files import PathLike
+from symbpgm.grading.course.answer_files import read_roster
 from symbpgm.grading.course.gradescope import autograder
 from symbpgm.grading.course.moodle import quiz
 from symbpgm.grading.course.output import Job, content_of, same_file
 from symbpgm.grading.course.people import Roster, Student, file_stem
 from symbpgm.grading.course.sheets import sheet, worked_key
 from symbpgm.grading.course.spreadsheets import BOM, csv_text
-from symbpgm.grading.course.submissions import read_roster
 from symbpgm.grading.course.variants import Variants
 
 TARGETS = ("sheet", "key", "moodle", "gradescope")
@@ -76,7 +76,8 @@ class Publisher:
         if self.roster and self.variants.count > 1:
             rows = [("canvas id", "student id", "login", "email", "name", "section", "variant")]
             rows += [astuple(replace(who, variant=self.variants.described(number))) for who, number in self._given()]
-            yield path, lambda: BOM + csv_text(zip(*(c for c in zip(*rows, strict=True) if any(c[1:])), strict=True))
+            columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
+            yield path, lambda: BOM + csv_text(zip(*columns, strict=True))
 
     def _numbers(self) -> list[int]:
         if self.roster:

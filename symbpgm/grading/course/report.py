@@ -8,10 +8,10 @@ from typing import NamedTuple
 from symbpgm.grading.course.marking import OUTCOMES, Mark, Script
 from symbpgm.grading.course.paper import Paper, Question, points_text
 from symbpgm.grading.course.people import Student
-from symbpgm.grading.course.templating import filled
 from symbpgm.grading.mistakes import TITLES
 from symbpgm.grading.reading import shortened
 from symbpgm.language.unparse import unparse
+from symbpgm.render.templating import filled
 
 _BANDS = 10
 _UNEXPLAINED = "Wrong, not diagnosed"
@@ -65,6 +65,7 @@ def report(paper: Paper, scripts: Sequence[Script], absent: Sequence[Student], n
         if mark.points is None
     ]
     return filled(
+        __package__,
         "report.html",
         title=paper.title,
         students=len(scripts),

@@ -91,13 +91,10 @@ def _cell_text(cell: Any) -> str:
     style = cell.number_format or ""
     number, sign = Decimal(f"{value:.15g}" if isinstance(value, float) else value), "%" * ("%" in style)
     text = f"{number.scaleb(2) if sign else number:f}"
-    stored = Stored(
-        (text if style.strip("0") else text.zfill(len(style))) + sign
-    )  # the style 00000 keeps an id's zeros
-    whole, _, places = text.partition(".")
-    stored.shown = (
-        f"{whole}.{places.ljust(len(zeros[1]), '0')}{sign}" if (zeros := _PLACES.search(style)) else text + sign
-    )
+    padded = text if style.strip("0") else text.zfill(len(style))  # the style 00000 keeps an id's zeros
+    stored, (whole, _, places) = Stored(padded + sign), text.partition(".")
+    zeros = _PLACES.search(style)
+    stored.shown = (f"{whole}.{places.ljust(len(zeros[1]), '0')}" if zeros else text) + sign
     return stored
 
 

@@ -13,15 +13,12 @@ from fractions import Fraction
 from functools import cache, cached_property, lru_cache
 
 from symbpgm.algebra.decimals import plain
-from symbpgm.algebra.factor import Factor
 from symbpgm.algebra.names import quoted, spelled_out
-from symbpgm.algebra.tables import exact_text
 from symbpgm.algebra.values import Value
-from symbpgm.errors import Error, listing, located
+from symbpgm.errors import Error, located
 from symbpgm.grading.course.paper import Paper, Question
 from symbpgm.grading.course.people import Student, unpadded
 from symbpgm.grading.key import Key
-from symbpgm.grading.mistakes import TITLES
 from symbpgm.language.results import Outcome, Result
 from symbpgm.models.potential import Potential
 
@@ -70,7 +67,7 @@ class Variants:
     def drawn(self, student: str) -> int:
         """The first of a student's draws that is possible, and has no more clashes than are unavoidable."""
         draws = self._draws(f"student {unpadded(student)}", DRAWS)
-        return next(filter(self.is_fit, draws), None) or next(filter(self.is_fit, self._probes))
+        return next(filter(self.is_fit, draws), None) or next(filter(self.is_fit, self.probes))
 
     def given(self, student: Student) -> int:
         """The variant that the class list gives a student, or else their draw."""
@@ -98,7 +95,7 @@ class Variants:
 
     def sample(self, most: int) -> list[Variant]:
         """Different variants that a student could get, spread over all."""
-        numbers = filter(self.is_fit, dict.fromkeys([*self._draws("sample", DRAWS), *self._probes]))
+        numbers = filter(self.is_fit, dict.fromkeys([*self._draws("sample", DRAWS), *self.probes]))
         return list(map(self.numbered, sorted(itertools.islice(numbers, most))))
 
     def is_fit(self, number: int) -> bool:
@@ -150,7 +147,7 @@ class Variants:
         return self._clashes[number]
 
     @cached_property
-    def _probes(self) -> dict[int, frozenset[Clash]]:
+    def probes(self) -> dict[int, frozenset[Clash]]:
         """The possible ones among all variants, or among a fixed sample of them."""
         numbers = range(1, self.count + 1) if self.count <= PROBES else self._draws("probe", DRAWS)
         found = {}
@@ -169,24 +166,7 @@ class Variants:
 
     @cached_property
     def _fewest(self) -> int:
-        return min(map(len, self._probes.values()))
-
-    def review(self) -> list[str]:
-        """What the author should know. It raises an Error if no variant works, or a `follow` is wrong."""
-        fit = [number for number in self._probes if self.is_fit(number)]
-        for variant, question in itertools.product(self.sample(3), self.paper.questions):
-            variant.keys[question.id].check("")  # not every question has an answer that can be typed
-            _require_follows(question, variant)
-        notes, always = [], frozenset.intersection(*self._probes.values())
-        some = frozenset.union(*(self._probes[number] for number in fit)) - always
-        for question in self.paper.questions:
-            for clashes, where in ((always, "in every variant"), (some, "in some variants, since no draw suits all")):
-                if kinds := [f"“{title}”" for kind, title in TITLES.items() if (question.id, kind) in clashes]:
-                    said = f"question {question.id} cannot tell its answer from {listing(kinds, 'or')}"
-                    notes.append(said + f" {where}" * (self.count > 1))
-        if len(fit) == 1 < self.count <= PROBES:
-            notes.append("all students get one variant, since the others are impossible or tell fewer mistakes apart")
-        return notes
+        return min(map(len, self.probes.values()))
 
 
 def differ(a: Outcome, b: Outcome) -> bool:
@@ -197,21 +177,3 @@ def followed(question: Question, variant: Variant, answers: Mapping[str, Value])
     """The question's key, had the earlier questions these answers."""
     assert question.follow is not None
     return variant.keys[question.id].against(question.follow.key.at({**variant.values_for(question), **answers}).truth)
-
-
-def _require_follows(question: Question, variant: Variant) -> None:
-    if question.follow is None:
-        return
-    field, answers = question.follow.field, {}
-    for earlier in question.follow.earlier:
-        if isinstance(truth := variant.keys[earlier].truth, Factor | Result):
-            raise field.error(f"`follow` can use a number or a formula, and the answer to {earlier} is neither")
-        answers[earlier] = truth
-    with located(field.source, field.start):
-        given, right = followed(question, variant, answers).truth, variant.keys[question.id].truth
-    if differ(given, right):
-        numbers = not isinstance(given, Factor | Result) and not isinstance(right, Factor | Result)
-        gives = f"{exact_text(given, True)}, not {exact_text(right, True)}" if numbers else "another answer than `ask`"  # type: ignore[arg-type]
-        raise field.error(
-            f"with the right earlier answers this gives {gives}" + f", for {variant}" * bool(variant.values)
-        )
