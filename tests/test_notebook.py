@@ -15,6 +15,8 @@ MORE = {
     "braces": '%symbpgm reset; var W in {sun, "<b>$x$"}; P(W) = [0.3, 0.7]; P(W in {sun})',
     "text": "%%symbpgm\nP(W)\nquit\nP(W=sun)",
     "after quit": "%%symbpgm\nshow W",
+    "slide": "%%symbpgm\nW P(Late)\nsun .25\nP(Late | W=sun)",
+    "long": "%%symbpgm\nparam t\n(3^90 t + 1)/(7^50 t + 11^40)",
 }
 
 
@@ -48,6 +50,15 @@ def test_answers_show_as_math_and_tables_as_tables(outputs):
     assert "is false" in independence.data["text/plain"]
     assert "frac{" in of(outputs, "alarm.ask")[0].data["text/latex"]
     assert "<table" in of(outputs, "alarm.table")[0].data["text/html"]
+
+
+def test_a_cell_takes_a_slides_table(outputs):
+    assert "1/4" in outputs[MORE["slide"]][-1].data["text/plain"]
+
+
+def test_a_formula_with_long_coefficients_shows_as_text_with_its_rounded_form(outputs):
+    shown = outputs[MORE["long"]][-1].data
+    assert list(shown) == ["text/plain"] and "≈" in shown["text/plain"]
 
 
 def test_commands_show_in_place(outputs):

@@ -102,7 +102,7 @@ def _representations(output: Answered, digits: int) -> dict[str, str]:
     if isinstance(answer.outcome, Factor) and not answer.parameters:
         label = f'<p class="tex2jax_ignore mathjax_ignore">{html.escape(output.label)}</p>'
         found["text/html"] = label + table_html(answer.outcome)
-    elif is_math and len(text) < _LONGEST_MATH:
+    elif is_math and len(text) < _LONGEST_MATH and answer.rounded() is None:
         from symbpgm.api.latex import answer_latex
 
         found["text/latex"] = f"$\\displaystyle {answer_latex(answer, digits, question=True)}$"
