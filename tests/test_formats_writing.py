@@ -149,6 +149,11 @@ def test_spgm_is_laid_out_as_a_person_would(text):
     assert spgm_text(model(text)) == text
 
 
+def test_spgm_keeps_a_markov_network_without_edges():
+    network = to_markov_network(model("P(A=1) = 0.2; P(B=1) = 0.3")).network
+    assert model(spgm_text(network)).kind is Kind.MARKOV
+
+
 def test_spgm_keeps_rules_too_wide_to_table():
     causes = ", ".join(f"C{i}" for i in range(40))
     text = f"for i in 0..39 {{ P(C[i]=1) = 0.5 }}; P(Y=1 | {causes}) = noisy_or({', '.join(['0.1'] * 40)})"

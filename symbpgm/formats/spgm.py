@@ -21,12 +21,8 @@ def read(path: files.PathLike) -> Network:
 
 
 def text(network: Network) -> tuple[str, list[str]]:
-    notes = []
-    if network.missing:
-        notes.append("the model is unfinished; the file holds the entries given so far")
-    if network.kind is Kind.MARKOV and not _lines(network):
-        notes.append("no factor joins two variables, so the file cannot say that this is a Markov network")
-    return spgm_text(network), notes
+    unfinished = ["the model is unfinished; the file holds the entries given so far"]
+    return spgm_text(network), unfinished if network.missing else []
 
 
 def spgm_text(network: Network) -> str:
@@ -80,10 +76,11 @@ def _parameter(parameter: Parameter) -> str:
 
 
 def _lines(network: Network) -> list[str]:
-    """Those that no table gives. Failing any, one that a table does give, which makes the model a Markov network."""
+    """Those that no table gives. Failing any, one that adds no edge but makes the model a Markov network."""
     scopes = [potential.scope for potential in network.potentials if potential.rule == FROM_EDGES]
     pairs = dict.fromkeys(pair for scope in scopes for pair in itertools.combinations(scope, 2))
     if pairs or network.kind is not Kind.MARKOV:
         return [f"{quoted(a)} -- {quoted(b)}" for a, b in pairs]
-    pair = next((potential.scope[:2] for potential in network.potentials if len(potential.scope) > 1), None)
-    return [f"{' -- '.join(map(quoted, pair))}  # with a line, the factors make a Markov network"] if pair else []
+    scope = next((p.scope for p in network.potentials if len(p.scope) > 1), tuple(network.states)[:1])
+    first, second, *_ = *map(quoted, scope), "{}", "{}"
+    return [f"{first} -- {second}  # with a line, the factors make a Markov network"]
