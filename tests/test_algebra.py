@@ -53,9 +53,13 @@ def test_forms_with_exponentials_and_long_sums_read_back(rng):
 @given(randoms)
 def test_a_proved_sign_holds_inside_the_ranges(rng):
     value = exact(random_polynomial(rng))
-    proved = sign(value, {"p": Parameter("p"), "q": Parameter("q", Fraction(1), None)})
+    low, high = rng.choice([(1, None), (0, Fraction(1))])
+    proved = sign(value, {"p": Parameter("p"), "q": Parameter("q", Fraction(low), high)})
     for _ in range(5 if proved is not None else 0):
-        point = {p: sympy.Rational(rng.randint(1, 99), 100), q: sympy.Rational(rng.randint(101, 900), 100)}
+        point = {
+            p: sympy.Rational(rng.randint(1, 99), 100),
+            q: sympy.Rational(rng.randint(1, 99 if high else 800), 100) + low,
+        }
         assert sympy.sign(to_sympy(value).subs(point)) == proved
 
 
@@ -72,7 +76,7 @@ def test_a_proved_sign_holds_inside_the_ranges(rng):
         ("exp(a + b)/(1 + exp(a) + exp(b) + exp(a + b))", "1/((1 + exp(-a))*(1 + exp(-b)))"),
         ("(a + b)(p + q) + eps*n + eps*w", "(a + b)*(p + q) + eps*(n + w)"),
         ("p*a*n + q*b*n + (1 - p - q)*eps*(1 - n)", "a*n*p + b*n*q + eps*(1 - n)*(1 - p - q)"),
-        ("(2^70 p + q)(2^71 p + q)", f"({2**70}*p + q)*({2**71}*p + q)"),
+        ("(2^35 p + q)(3p + q)", f"(3*p + q)*({2**35}*p + q)"),
         ("log(6)/log(2)", "1 + log2(3) ≈ 2.585"),
     ],
 )
@@ -98,3 +102,9 @@ def test_constants_with_exp_and_log_are_ordered_exactly():
     assert MODEL.ask("exp(1) > 2.718281828459045235360287471352662497757").value is True
     assert MODEL.ask("log(2) + log(3) == log(6)").value is True
     assert MODEL.ask("log(10^60 + 1) > 60 log(10)").value is True
+
+
+def test_logarithms_of_equal_products_of_exponentials_are_equal():
+    model = symbpgm.parse("param w real; factor f(A) = exp(w*A); factor g(B) = exp(3w*B)")
+    assert model.ask("mutual_information(A, B)") == 0
+    assert model.ask("log(partition()) == log(1 + exp(w)) + log(1 + exp(3w))")

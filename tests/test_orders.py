@@ -6,7 +6,7 @@ from random_graphs import graphs, markov_network
 
 from symbpgm.errors import Error, LimitError
 from symbpgm.graphs import best_order as search
-from symbpgm.graphs.best_order import best_order, is_best
+from symbpgm.graphs.best_order import best_order
 from symbpgm.graphs.greedy import min_degree, min_fill
 from symbpgm.graphs.orders import Task, follow_order
 
@@ -75,7 +75,6 @@ def test_the_best_order_is_best(monkeypatch):
         before, after = best_order(task), best_order(task, after=True)
         assert before.largest_before == least_largest(task, after=False)
         assert after.largest_after == least_largest(task, after=True)
-        assert is_best(task, before.variables) and is_best(task, after.variables)
 
 
 def test_a_grid_has_the_width_of_its_shorter_side():
@@ -89,9 +88,8 @@ def test_a_search_past_its_limit_is_refused(monkeypatch):
         best_order(grid(8, 8))
 
 
-def test_orders_that_are_not_best_or_not_orders():
+def test_what_is_no_order_is_refused():
     task = Task([("A", "B"), ("B", "C"), ("C", "D")], dict.fromkeys("ABCD", 2), ("D",))
-    assert [is_best(task, order) for order in ("ABC", "BAC", "AB", "ABCD")] == [True, False, False, False]
     for order, words in (("AA", "twice"), ("D", "asked about"), ("E", "observed")):
         with pytest.raises(Error, match=words):
             follow_order(task, order)

@@ -16,11 +16,14 @@ def factorised(polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]
     return int(content.p), [(context.from_dict({m: c.p for m, c in f.terms()}), int(times)) for f, times in factors]
 
 
-def irreducible(polynomial: Polynomial, ring: Ring) -> tuple[int, list[tuple[Polynomial, int]]]:
-    """The content and the factors. Of a large polynomial only a monomial is split off, and 1 - exp(2w) stays whole."""
+def irreducible(polynomial: Polynomial, ring: Ring, *, fully: bool = False) -> tuple[int, list[tuple[Polynomial, int]]]:
+    """The content and the factors. Of a large polynomial only a monomial is split off.
+
+    Unless `fully`, exponentials are split only as far as reads well: 1 - exp(2w) and 1 + exp(3w) stay whole.
+    """
     degrees = polynomial.degrees()
     exponential = any(degree > 0 and g.kind is Kind.EXP for g, degree in zip(ring.generators, degrees, strict=True))
-    if not exponential and _is_small(polynomial):
+    if (fully or not exponential) and _is_small(polynomial):
         return factorised(polynomial)
     monomial = polynomial.term_content() * (1 if polynomial.leading_coefficient() > 0 else -1)
     rest = polynomial / monomial
@@ -39,11 +42,11 @@ def _is_small(polynomial: Polynomial) -> bool:
     return len(polynomial) <= 500 and max(polynomial.degrees()) <= 100
 
 
-def signed_factors(value: RationalFunction) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
+def signed_factors(value: RationalFunction, *, fully: bool = False) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
     """A constant and factors with their exponents, turned so that as few as possible are negative."""
     constant, factors = ONE, []
     for part, side in ((value.numerator, 1), (value.denominator, -1)):
-        content, found = irreducible(part, value.ring)
+        content, found = irreducible(part, value.ring, fully=fully)
         constant *= Fraction(content) ** side
         for factor, times in sorted(found, key=lambda pair: (len(pair[0]), [-d for d in pair[0].monoms()[0]])):
             if _reads_better_negated(factor):

@@ -3,22 +3,25 @@
 Each range is mapped onto the positive half-line. A polynomial whose coefficients then agree in sign has that sign.
 """
 
+import itertools
 import math
 import random
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+
+from flint import fmpz
 
 from symbpgm.algebra.factoring import irreducible
 from symbpgm.algebra.intervals import approximate
 from symbpgm.algebra.isolation import has_root, sign_at
 from symbpgm.algebra.parameters import Parameter
 from symbpgm.algebra.ring import Generator, Kind, Polynomial, Ring
-from symbpgm.algebra.substitution import cleared, substitute
+from symbpgm.algebra.substitution import cleared
 from symbpgm.algebra.values import ONE, ZERO, Value, generator_value, parameters_in, quotient, ring_for
-from symbpgm.errors import Error
 
 Ranges = Mapping[str, Parameter]
 _EFFORT = 20_000  # terms; a larger proof is not attempted
+_MOST_CORNERS = 64
 
 
 def sign(value: Value, ranges: Ranges, *, weak: bool = False) -> int | None:
@@ -31,6 +34,8 @@ def sign(value: Value, ranges: Ranges, *, weak: bool = False) -> int | None:
         return (number > 0) - (number < 0)
     if len(value.numerator) + len(value.denominator) > _EFFORT:
         return None
+    if value.denominator.is_constant() and (corners := _at_corners(value.ring, value.numerator, ranges)):
+        return None if min(corners) < 0 < max(corners) else 1 if max(corners) > 0 else -1
     result = 1
     for part in (value.numerator, value.denominator):
         content, factors = irreducible(part, value.ring)
@@ -42,6 +47,19 @@ def sign(value: Value, ranges: Ranges, *, weak: bool = False) -> int | None:
                     return None
                 result *= found**multiplicity
     return result
+
+
+def _at_corners(ring: Ring, polynomial: Polynomial, ranges: Ranges) -> list[fmpz]:
+    """A polynomial that is linear in each of a few probabilities is a weighted mean of these values; else none."""
+    ends: list[tuple[int, ...]] = []
+    for generator, degree in zip(ring.generators, polynomial.degrees(), strict=True):
+        if degree > 0:
+            span = _range(generator, ranges)
+            if degree > 1 or generator.kind is not Kind.PARAMETER or (span.low, span.high) != (0, 1):
+                return []
+        ends.append((0, 1) if degree > 0 else (0,))
+    few = math.prod(map(len, ends)) <= _MOST_CORNERS
+    return [polynomial(*corner) for corner in itertools.product(*ends)] if few else []
 
 
 def never_zero(ring: Ring, factor: Polynomial, ranges: Ranges) -> bool:
@@ -98,7 +116,7 @@ def _range(generator: Generator, ranges: Ranges) -> Parameter:
     if generator.kind is Kind.LOG:
         side = sign(generator.argument - 1, ranges)
         return Parameter("", ZERO if side == 1 else None, ZERO if side == -1 else None)
-    span = ranges.get(generator.name, Parameter(generator.name)) if generator.name else Parameter("", ONE, ONE)
+    span = (ranges.get(generator.name) or Parameter(generator.name)) if generator.name else Parameter("", ONE, ONE)
     if generator.kind is Kind.PARAMETER:
         return span
     if span.low is not None and span.low >= 0:
@@ -138,14 +156,3 @@ def sample_points(names: Iterable[str], ranges: Ranges, count: int = 40) -> Iter
             name: ranges.get(name, Parameter(name)).inside(Fraction(1 + rng.getrandbits(32) % (below - 1), below))
             for name in names
         }
-
-
-def sampled_signs(value: Value, ranges: Ranges) -> dict[int, dict[str, Fraction]]:
-    """For each sign that the value takes at some sample point, the first such point."""
-    found: dict[int, dict[str, Fraction]] = {}
-    for point in sample_points(parameters_in(value), ranges):
-        try:
-            found.setdefault(sign(substitute(value, point), ranges) or 0, point)
-        except Error:
-            continue  # a pole
-    return found

@@ -67,7 +67,7 @@ def log(value: Value) -> Value:
         return _log_integer(value.numerator) - _log_integer(value.denominator)
     if any(generator.kind is Kind.LOG for generator in value.generators):
         raise Error("log of another log cannot be kept exact")
-    constant, factors = signed_factors(value)
+    constant, factors = signed_factors(value, fully=True)
     return total([log(constant), *(_log_irreducible(value.ring, factor) * times for factor, times in factors)])
 
 

@@ -4,7 +4,7 @@ Greedy orders give a bound. A search over the sets of eliminated variables then 
 """
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from symbpgm.errors import LimitError
 from symbpgm.graphs.greedy import Neighbours, eliminate, min_fill, min_weight, weighted_min_fill
@@ -20,17 +20,6 @@ def best_order(task: Task, *, after: bool = False) -> Order:
     while best.steps and (better := search.within(search.largest(best) - 1)) is not None:
         best = follow_order(task, better)
     return best
-
-
-def is_best(task: Task, variables: Sequence[str]) -> bool:
-    """Whether this is a whole order, and a best one by either count."""
-    if sorted(variables) != sorted(task.hidden):
-        return False
-    order = follow_order(task, variables)
-    return (
-        order.largest_before == best_order(task).largest_before
-        or order.largest_after == best_order(task, after=True).largest_after
-    )
 
 
 class _Search:
