@@ -6,7 +6,7 @@ from symbpgm.algebra.closed_form import value_text
 from symbpgm.algebra.factoring import signed_factors
 from symbpgm.algebra.ring import Kind
 from symbpgm.algebra.signs import Ranges, never_zero
-from symbpgm.algebra.values import RationalFunction, Value, generator_value
+from symbpgm.algebra.values import ZERO, RationalFunction, Value, generator_value
 
 _MOST_TERMS = 24
 _MOST_PROVISOS = 8
@@ -29,12 +29,13 @@ def vanishing(conditions: Iterable[Value], ranges: Ranges) -> list[RationalFunct
 def provisos(conditions: Iterable[Value], ranges: Ranges) -> list[str]:
     """As in `p ≠ 1`."""
     factors = vanishing(conditions, ranges)
-    return [IN_WORDS] if factors is None else list(map(_proviso, factors))
+    return [IN_WORDS] if factors is None else [" ≠ ".join(map(value_text, sides(f))) for f in factors]
 
 
-def _proviso(factor: RationalFunction) -> str:
+def sides(factor: RationalFunction) -> tuple[Value, Value]:
+    """What a factor's being zero says: `(p, 1)` for 1 - p, and for a longer factor `(factor, 0)`."""
     generator, *others = factor.generators
     if others or generator.kind is not Kind.PARAMETER or factor.numerator.total_degree() > 1:
-        return f"{value_text(factor)} ≠ 0"
-    root = generator_value(generator) - factor / int(factor.numerator.leading_coefficient())
-    return f"{value_text(generator_value(generator))} ≠ {value_text(root)}"
+        return factor, ZERO
+    unknown = generator_value(generator)
+    return unknown, unknown - factor / int(factor.numerator.leading_coefficient())

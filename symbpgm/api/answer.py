@@ -22,6 +22,7 @@ from symbpgm.algebra.values import RationalFunction, Value, parameters_in
 from symbpgm.errors import Error, listing
 from symbpgm.language.evaluator import NOTHING, Closure, Evaluator
 from symbpgm.language.nodes import Name
+from symbpgm.language.own_tables import reads_own_tables
 from symbpgm.language.results import Outcome, Result, Truth
 from symbpgm.language.unparse import unparse
 
@@ -67,7 +68,9 @@ class Answer:
     @cached_property
     def provisos(self) -> list[str]:
         """The conditions under which a closed form holds, such as `p ≠ 0`."""
-        return [] if isinstance(self.outcome, Result) else provisos(self.conditions, self.asked.network.ranges)
+        if isinstance(self.outcome, Result) or not self.conditions or reads_own_tables(self.asked):
+            return []
+        return provisos(self.conditions, self.asked.network.ranges)
 
     def subs(self, /, *values: Any, **named: object) -> Answer:
         """The same as `with`: `subs({p: 0.5})`, `subs(p, 0.5)` or `subs(p=0.5)`, with names or sympy symbols."""
