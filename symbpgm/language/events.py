@@ -12,7 +12,8 @@ from symbpgm.errors import Error
 from symbpgm.inference.query import Event, Query
 from symbpgm.language.entries import whole_table
 from symbpgm.language.nodes import PROBABILITY, Call, Group, Logic, Name, Node, Number, Relation, unbracketed
-from symbpgm.language.quantities import Quantities, require_defined
+from symbpgm.language.quantities import require_defined
+from symbpgm.language.relations import Relations
 from symbpgm.models.circuit import Circuit, indicator
 from symbpgm.models.helpers import is_helper
 
@@ -62,9 +63,9 @@ def conjuncts(items: Sequence[Node]) -> Iterator[Node]:
             yield item
 
 
-def quantities_for(evaluator: "Evaluator") -> Quantities:
+def quantities_for(evaluator: "Evaluator") -> Relations:
     network = evaluator.base
-    return Quantities(evaluator, network.states, Circuit(f"#{next(_circuits)}"), network.events)
+    return Relations(evaluator, network.states, Circuit(f"#{next(_circuits)}"), network.events)
 
 
 def event_of(evaluator: "Evaluator", items: Sequence[Node], *, ranging: bool = False) -> tuple[tuple[str, ...], Event]:

@@ -18,7 +18,8 @@ from symbpgm.language.entries import listed, position, shape_of, whole_table
 from symbpgm.language.functions import options
 from symbpgm.language.indices import members
 from symbpgm.language.nodes import Call, Index, Name, Node, walk
-from symbpgm.language.quantities import Quantities, require_defined
+from symbpgm.language.quantities import require_defined
+from symbpgm.language.relations import Relations
 from symbpgm.language.shorthand import true_index
 from symbpgm.language.tables import Part, mentioned
 from symbpgm.language.unparse import state_text, unparse
@@ -35,15 +36,15 @@ class Formulas:
 
     def __init__(self, constants: Constants, states: Mapping[str, States], events: Collection[str]) -> None:
         self.constants, self.states, self.events = constants, states, events
-        self.number = Quantities(constants, {}, Circuit(""), formula=True).value
+        self.number = Relations(constants, {}, Circuit(""), formula=True).value
 
-    def _quantities(self, variables: Collection[str], owner: str, *, whole: bool) -> Quantities:
+    def _quantities(self, variables: Collection[str], owner: str, *, whole: bool) -> Relations:
         own = {variable: self.states[variable] for variable in variables}
         small = whole or math.prod(map(len, own.values())) <= WHOLE
         circuit = Circuit(owner, math.prod(map(len, own.values()))) if small else Circuit(owner)
-        return Quantities(self.constants, own, circuit, self.events, formula=True)
+        return Relations(self.constants, own, circuit, self.events, formula=True)
 
-    def _evaluated(self, node: Node, quantities: Quantities) -> Factor:
+    def _evaluated(self, node: Node, quantities: Relations) -> Factor:
         for name in mentioned(node, self.states):
             is_state = any(name in states for states in quantities.states.values())
             if not (name in quantities.states or is_state or self.constants.knows(name)):

@@ -10,7 +10,7 @@ from symbpgm.language.entries import is_written_out
 from symbpgm.language.events import conjuncts
 from symbpgm.language.indices import named_state, variable_name
 from symbpgm.language.nodes import Call, Choice, Definition, Deterministic, Name, Node, Relation, Set, equation, walk
-from symbpgm.language.shorthand import capitalized, literal, meant
+from symbpgm.language.shorthand import capitalized, literal, meant, refuse_complement
 from symbpgm.language.tables import Part, Slots, Table, mentioned
 from symbpgm.language.unparse import unparse
 from symbpgm.models.potential import probability_text
@@ -68,6 +68,7 @@ def _compared(item: Node) -> str:
         return variable_name(sides[0])
     if isinstance(item, Call) and item.square:
         return variable_name(item)
+    refuse_complement(item)
     message = f"a table is defined by variables and single states, as in P(A=1 | B); not {unparse(item):.60}"
     raise Error(message, item.at)
 

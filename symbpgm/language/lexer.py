@@ -103,6 +103,8 @@ class _Lexer:
             self._emit("ARROW", ARROWS[arrow[0]], at)
         elif self.last in _BEFORE_STATE and not level.outermost and _LONE_SIGN.match(self.text, at):
             self._emit("NAME", Name(at, SIGNS[word][1]), at)
+        elif word[0] in "'’′" and self.last == "NAME" and self.text[at - 1].isalnum():
+            raise Error("a name with a prime goes in double quotes; the opposite of an event A is written `not A`")
         elif word in SIGNS:
             self._sign(*SIGNS[word], at)
         elif kind == "name":

@@ -1,4 +1,4 @@
-"""Expressions in variables, such as `D1 + D2 >= 10`, as tables of what they come to in each state."""
+"""Expressions in variables, such as `D1 + D2` or `+a and -b`, as tables of what they come to in each state."""
 
 import functools
 import operator
@@ -7,33 +7,25 @@ from fractions import Fraction
 from typing import Any
 
 from symbpgm.algebra.decimals import as_number
-from symbpgm.algebra.factor import Factor, States, find_state, state_index
+from symbpgm.algebra.factor import Factor, States
 from symbpgm.algebra.names import quoted, quoted_state
 from symbpgm.algebra.signs import Ranges, sign
 from symbpgm.algebra.values import UNDEFINED, Value, parameters_in
 from symbpgm.errors import Error, listing, suggestion
 from symbpgm.language import functions
 from symbpgm.language.arithmetic import ELEMENTARY, Arithmetic, Operand
-from symbpgm.language.indices import members
 from symbpgm.language.nodes import (
     Call,
     Choice,
     Group,
-    Index,
-    List,
     Logic,
     Name,
     Node,
     Not,
-    Number,
-    Product,
-    Relation,
-    Signed,
-    Span,
     unbracketed,
 )
-from symbpgm.language.shorthand import literal, meant, meant_in_any_case, true_index
-from symbpgm.language.unparse import state_text, unparse
+from symbpgm.language.shorthand import literal, meant, meant_in_any_case, refuse_complement, true_index
+from symbpgm.language.unparse import unparse
 from symbpgm.models.circuit import Circuit, quantity_of
 
 ORDER: Mapping[str, Callable[[int, int], bool]] = {
@@ -101,7 +93,9 @@ class Quantities(Arithmetic):
 
     def call(self, node: Call) -> Any:
         if node.name in ("any", "all") and node.items:
-            return self._fold(_or if node.name == "any" else _and, [self.truth(item, bare=True) for item in node.items])
+            return self._fold(
+                either if node.name == "any" else both, [self.truth(item, bare=True) for item in node.items]
+            )
         if node.name == "abs" and len(node.items) == 1:
             return self.cellwise(self.operand(node.items[0]), 0, lambda x, _: self._larger(x, -x))
         folds = {"sum": operator.add, "max": self._larger, "min": lambda a, b: -self._larger(-a, -b)}
@@ -116,32 +110,18 @@ class Quantities(Arithmetic):
 
     def other(self, node: Node) -> Any:
         match node:
-            case Relation(_, operands, operators):
-                self._require_commas(node)
-                return self._fold(_and, list(map(self._relation, operands, operators, operands[1:])))
             case Logic(_, operands, operators):
-                return self._fold(_and if operators[0] == "and" else _or, list(map(self.truth, operands)))
+                return self._fold(both if operators[0] == "and" else either, list(map(self.truth, operands)))
             case Group(_, items):
-                return self._fold(_and, list(map(self.truth, items)))
+                return self._fold(both, list(map(self.truth, items)))
             case Not(_, Name()):
                 return self.truth(node)
             case Not(_, operand):
-                return self.cellwise(self.truth(operand), True, _unless_undefined(operator.ne))
+                return self.cellwise(self.truth(operand), True, unless_undefined(operator.ne))
             case Choice(_, chosen, condition, otherwise):
                 first = self.cellwise(self.truth(condition), self.branch(chosen), _chosen)
                 return self.cellwise(first, self.branch(otherwise), lambda a, b: b if a is _UNCHOSEN else a)
         return super().other(node)
-
-    def _require_commas(self, node: Relation) -> None:
-        """`A=0 B=1`, `A=1 B` and `A=0/B=1` would be read as arithmetic."""
-        for side in node.operands[1:]:
-            if not (isinstance(side, Product) and self.variable(last := side.operands[-1])):
-                continue
-            chained = side is not node.operands[-1] and set(node.operators) == {"="}
-            if Name(0, "given") in side.operands or (chained and side.operators == ("/",)):
-                raise Error("the condition follows a |, as in P(A=1 | B=0)", last.at)
-            if side.operators == ("",) and (chained or state_text(side.operands[0]) in ("0", "1")):
-                raise Error(f"a comma is missing before {unparse(last)}; to multiply, write *", last.at)
 
     def branch(self, node: Node) -> Any:
         """As `evaluate`, where a name that is nothing else is a state."""
@@ -172,6 +152,7 @@ class Quantities(Arithmetic):
         """A condition: a bool, or a table of them. With `bare`, any variable's name means that it is true."""
         said = literal(node)
         if said is None:
+            refuse_complement(node)
             result = self.evaluate(node)
             cells = result.cells.flat if isinstance(result, Factor) else [result]
             if any(type(cell) is not bool and cell is not UNDEFINED for cell in cells):
@@ -197,70 +178,6 @@ class Quantities(Arithmetic):
             raise Error(f"no variable {quoted(name)}{suggestion(name, self.states)}")
         return variable
 
-    def _relation(self, left: Node, relation: str, right: Node) -> Any:
-        if relation in ORDER:
-            order = ORDER[relation]
-            return self.cellwise(
-                self.operand(left), self.operand(right), _unless_undefined(lambda a, b: order(self._sign(a - b), 0))
-            )
-        if relation in ("⊥", "⊥̸"):
-            raise Error("independence is not an event; ask it on a line of its own", left.at)
-        holds = self._member(left, right) if relation.endswith("in") else self._equal(left, right)
-        return self.cellwise(holds, True, _unless_undefined(operator.ne)) if relation in ("!=", "not in") else holds
-
-    def _equal(self, left: Node, right: Node) -> Any:
-        first, second = self.variable(left), self.variable(right)
-        variable, other = (first, right) if first else (second, left)
-        if not self.variable(other):
-            other = unbracketed(other)
-        if variable and (index := self._state(variable, other)) is not None:
-            return self._each(variable, lambda i, _: i == index)
-        if first and second:
-            return self._agree(first, second)
-        return self.cellwise(self.operand(left), self.operand(right), _unless_undefined(self._same))
-
-    def _agree(self, first: str, second: str) -> Any:
-        """Whether two variables are in the same state."""
-        texts = {state: i for i, state in enumerate(self.states[second])}
-        numbers = {number: i for state, i in texts.items() if (number := as_number(state)) is not None}
-        places = {state: texts.get(state, numbers.get(as_number(state), -1)) for state in self.states[first]}  # type: ignore[arg-type]
-        if max(places.values()) < 0:
-            raise Error(f"{quoted(first)} and {quoted(second)} have no state in common, so they are never equal")
-        left = self._each(first, lambda _, state: Fraction(places[state]))
-        return self.cellwise(left, self._each(second, lambda i, _: Fraction(i)), operator.eq)
-
-    def _state(self, variable: str, node: Node) -> int | None:
-        """The state that a node names. A plain word or number must be one, unless it is another known name."""
-        plain = isinstance(node.operand if isinstance(node, Signed) else node, Number)
-        if isinstance(node, Index) and node.word in self.states[variable]:
-            return self.states[variable].index(node.word)
-        if isinstance(node, Name):
-            plain = node.name not in self.states and not self.outer.knows(node.name)
-        try:
-            states, text = self.states[variable], state_text(node)
-            return state_index(variable, states, text) if plain else find_state(states, text)
-        except Error as error:
-            raise Error(error.message, node.at) from None
-
-    def _member(self, left: Node, right: Node) -> Any:
-        options = members(right)
-        if isinstance(right, List | Group) and len(options) == 2 and not any(isinstance(o, Name) for o in options):
-            low, high = map(unparse, options)
-            mend = f"write {{{low}, {high}}} for the two values, or {low} <= … <= {high}"
-            raise Error(f"this could be a set or an interval; {mend}", right.at)
-        if (variable := self.variable(left)) and not isinstance(right, Span):
-            indices = {self._state(variable, option) for option in options}
-            if None not in indices:
-                return self._each(variable, lambda i, _: i in indices)
-        subject, values = self.operand(left), list(map(self.operand, options))
-        if any(isinstance(value, Factor) or parameters_in(value) for value in values):
-            return self._fold(_or, [self._equal(left, option) for option in options])
-        wanted = set(values)
-        return self.cellwise(subject, 0, _unless_undefined(lambda x, _: x in wanted))
-
-    def _same(self, a: Value, b: Value) -> bool:
-        return a == b or self._sign(a - b) == 0
-
     def _sign(self, difference: Value) -> int:
         if names := parameters_in(difference):
             raise Error(f"this comparison depends on {listing(names)}, and so needs a value, given with `with`")
@@ -270,15 +187,15 @@ class Quantities(Arithmetic):
         return UNDEFINED if UNDEFINED in (a, b) else a if self._sign(a - b) >= 0 else b
 
 
-def _unless_undefined(operation: Callable[[Any, Any], object]) -> Callable[[Any, Any], object]:
+def unless_undefined(operation: Callable[[Any, Any], object]) -> Callable[[Any, Any], object]:
     return lambda a, b: UNDEFINED if a is UNDEFINED or b is UNDEFINED else operation(a, b)
 
 
-def _and(a: object, b: object) -> object:
+def both(a: object, b: object) -> object:
     return False if a is False or b is False else b if a is True else a
 
 
-def _or(a: object, b: object) -> object:
+def either(a: object, b: object) -> object:
     return True if a is True or b is True else b if a is False else a
 
 

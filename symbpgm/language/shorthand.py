@@ -6,7 +6,7 @@ from typing import NamedTuple
 from symbpgm.algebra.factor import States
 from symbpgm.algebra.names import quoted
 from symbpgm.errors import Error, listing
-from symbpgm.language.nodes import Name, Node, Not, Signed, unbracketed
+from symbpgm.language.nodes import Name, Node, Not, Power, Product, Signed, unbracketed
 from symbpgm.models.states import true_state
 
 
@@ -25,6 +25,13 @@ def literal(node: Node) -> Literal | None:
         case Not(_, Name(_, name)):
             return Literal(name, False, False)
     return None
+
+
+def refuse_complement(node: Node) -> None:
+    """Textbooks also write A^c and `no A`."""
+    match node:
+        case Power(at, Name(_, name), Name(_, "c" | "C")) | Product(at, (Name(_, "no" | "No"), Name(_, name)), ("",)):
+            raise Error(f"the opposite of an event is written `not {quoted(name)}`", at)
 
 
 def capitalized(name: str) -> str:
