@@ -26,3 +26,9 @@ def test_long_coefficients_also_print_in_decimals():
 
 def test_a_long_formula_is_not_repeated_at_its_defaults():
     assert str(symbpgm.example("ising").ask("P(S1_1 = S3_3)")).endswith("\n  at w = 0.5: ≈ 0.6315")
+
+
+def test_sympy_and_int_take_an_answer():
+    model = symbpgm.example("fuel_gauge")
+    assert sympy.latex(model.ask("P(F=0 | G=0)")) == r"\frac{9}{35}"
+    assert int(model.ask("free_parameters()")) == 6

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,9 @@ class Factor(Mapping[States, Expression]):
 
     def __init__(self, variables: Mapping[str, Iterable[object]] | Sequence[str], values: Any) -> None:
         if not isinstance(variables, Mapping):
-            names = [variables] if isinstance(variables, str) else list(variables)
+            names = (
+                list(variables) if isinstance(variables, Iterable) and not isinstance(variables, str) else [variables]
+            )
             if len(variables := dict.fromkeys(names, (0, 1))) < len(names):
                 raise Error(f"a factor cannot hold a variable twice, as in {listing(names)}")
         self.states = {str(name): checked_states(str(name), states) for name, states in variables.items()}
@@ -53,7 +55,7 @@ class Factor(Mapping[States, Expression]):
             by_index = {self._index(key): value for key, value in values.items()}
             flat = [by_index[index] for index in sorted(by_index)]
         else:
-            flat = list(_flatten(values))
+            flat = _flatten(values, self.shape)
         if len(flat) != size:
             raise Error(f"a table over {listing(self.variables)} needs {plural(size, 'value')}, not {len(flat):,}")
         self._cells = array_of([exact(value) for value in flat], self.shape)
@@ -244,6 +246,8 @@ def require_size(shape: Sequence[int]) -> int:
 
 def checked_states(variable: str, given: Iterable[object]) -> States:
     """States as text: at least one, and no two alike."""
+    if not isinstance(given, Iterable):
+        raise Error(f"{quoted(variable)} needs a list of states, such as [0, 1] or range(3)")
     states = tuple(map(state_text, given))
     if not states:
         raise Error(f"{quoted(variable)} needs at least one state")
@@ -276,9 +280,21 @@ def state_index(variable: str, states: States, state: object) -> int:
     return index
 
 
-def _flatten(values: Any) -> Iterator[object]:
-    if isinstance(values, list | tuple | np.ndarray | range):
-        for value in values.flat if isinstance(values, np.ndarray) else values:
-            yield from _flatten(value)
-    else:
-        yield values
+def _flatten(values: Any, shape: Sequence[int]) -> list[object]:
+    """Each inner list must be a whole row, or a whole block of rows, or else a transposed table would pass."""
+    sizes = {math.prod(shape[i:]) for i in range(len(shape) + 1)}
+
+    def cells(given: Any, depth: int) -> list[object]:
+        if not isinstance(given, np.ndarray) and hasattr(given, "__array__") and hasattr(given, "__len__"):
+            given = np.array(given)  # a sympy Matrix, or a pandas table
+        if isinstance(given, np.ndarray) and not given.ndim:
+            return [given[()]]
+        if isinstance(given, str | Mapping | Set) or not isinstance(given, Iterable):
+            return [given]
+        flat = [cell for item in given for cell in cells(item, depth + 1)]
+        if depth and len(flat) not in sizes:
+            wanted = f"the table is {' by '.join(map(str, shape))}, with the last variable fastest"
+            raise Error(f"an inner list has {plural(len(flat), 'value')}, but {wanted}; is it transposed?")
+        return flat
+
+    return cells(values, 0)

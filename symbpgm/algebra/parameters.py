@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from symbpgm.algebra.bridge import exact
 from symbpgm.algebra.decimals import plain
 from symbpgm.algebra.values import ONE, ZERO
 from symbpgm.errors import Error
@@ -21,6 +22,13 @@ class Parameter:
     choices: tuple[Fraction, ...] = ()  # the values that an assignment's variants draw from
 
     def __post_init__(self) -> None:
+        # From Python they may come as floats, as text or from sympy.
+        object.__setattr__(self, "name", str(self.name))
+        for field in ("low", "high", "default"):
+            if (given := getattr(self, field)) is not None and not isinstance(given, Fraction):
+                if not isinstance(number := exact(given), Fraction):
+                    raise Error(f"the range and the default of {self.name} must be rational numbers, or None")
+                object.__setattr__(self, field, number)
         if not self.allows(self.inside(Fraction(1, 2))):
             raise Error(f"the range {self.range} is empty")
         if self.default is not None and not self.allows(self.default):

@@ -55,7 +55,7 @@ def _at_corners(ring: Ring, polynomial: Polynomial, ranges: Ranges) -> list[fmpz
     for generator, degree in zip(ring.generators, polynomial.degrees(), strict=True):
         if degree > 0:
             span = _range(generator, ranges)
-            if degree > 1 or generator.kind is not Kind.PARAMETER or (span.low, span.high) != (0, 1):
+            if degree > 1 or generator.kind is not Kind.PARAMETER or (span.low, span.high) != (ZERO, ONE):
                 return []
         ends.append((0, 1) if degree > 0 else (0,))
     few = math.prod(map(len, ends)) <= _MOST_CORNERS

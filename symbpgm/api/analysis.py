@@ -57,8 +57,9 @@ class Analysis(ModelBase):
         """A probability as a function of some entries; or without any, all entries ranked by its derivative."""
         return self.ask(f"sensitivity({', '.join(map(_text, (probability, *entries)))})")
 
-    def plot(self, question: str, *axes: str) -> Plot:
-        """An answer against one or two axes, each a parameter such as `f`, `f in 0.5..1` or `P(F=1) in 0..1`."""
+    def plot(self, question: str, *axes: object) -> Plot:
+        """An answer against one or two axes, such as `f`, `f in 0.5..1` or the entry `P(F=1)`."""
         from symbpgm.render.plots import plot
 
-        return plot(self.question(", ".join(map(_text, (question, *axes)))))
+        spans = [f"{axis} in 0..1" if axis.startswith("P(") and axis.endswith(")") else axis for axis in map(str, axes)]
+        return plot(self.question(", ".join([_text(question), *spans])))

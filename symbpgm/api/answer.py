@@ -158,6 +158,9 @@ class Answer:
         except OverflowError:
             raise Error("this answer is too large for a float; see its .value") from None
 
+    def __int__(self) -> int:
+        return int(self.outcome if isinstance(self.outcome, Fraction) else float(self))
+
     def __round__(self, digits: int | None = None) -> float:
         return round(float(self), digits)
 
@@ -178,6 +181,9 @@ class Answer:
 
     def _sympy_(self) -> Expression:
         return self.value
+
+    def _latex(self, printer: Any) -> str:
+        return str(printer._print(self.value))  # for sympy.latex
 
     def __format__(self, spec: str) -> str:
         return format(float(self), spec) if spec[-1:] in tuple("efg%") else format(str(self), spec)

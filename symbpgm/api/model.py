@@ -11,6 +11,8 @@ from symbpgm import formats
 from symbpgm.algebra.factor import Factor, States
 from symbpgm.algebra.names import quoted
 from symbpgm.algebra.parameters import Parameter
+from symbpgm.algebra.ring import Kind as GeneratorKind
+from symbpgm.algebra.values import RationalFunction
 from symbpgm.api.analysis import Analysis
 from symbpgm.api.base import source_of
 from symbpgm.api.checking import Checking
@@ -102,7 +104,8 @@ class BayesianNetwork(Model):
         potentials = [Potential.conditional(table) for table in _factors(tables).values()]
         if not all(potential.heads for potential in potentials):
             raise Error("each table of a Bayesian network needs at least one variable")
-        self.network, self.names = assemble(Kind.BAYESIAN, potentials, parameters=parameters), {}
+        declared = _parameters(parameters, potentials)
+        self.network, self.names = assemble(Kind.BAYESIAN, potentials, parameters=declared), {}
 
 
 class _Undirected(Model):
@@ -112,7 +115,8 @@ class _Undirected(Model):
         self, factors: Mapping[str, Factor] | Iterable[Factor] = (), parameters: Iterable[Parameter] = ()
     ) -> None:
         potentials = list(itertools.starmap(Potential.plain, _factors(factors).items()))
-        self.network, self.names = assemble(self._kind, potentials, parameters=parameters), {}
+        declared = _parameters(parameters, potentials)
+        self.network, self.names = assemble(self._kind, potentials, parameters=declared), {}
 
 
 class MarkovNetwork(_Undirected):
@@ -141,3 +145,17 @@ def _factors(given: Mapping[str, Factor] | Iterable[Factor]) -> dict[str, Factor
     if not all(isinstance(table, Factor) for table in factors.values()):
         raise Error("a model is built from Factors, as in [Factor({'A': [0, 1]}, [0.3, 0.7])]; for text, use parse")
     return factors
+
+
+def _parameters(
+    given: Mapping[str, Parameter] | Iterable[Parameter], potentials: Iterable[Potential]
+) -> list[Parameter]:
+    """Those given, and as real numbers the other symbols that occur only in exp."""
+    listed = list(given.values() if isinstance(given, Mapping) else given if isinstance(given, Iterable) else [given])
+    if not all(isinstance(parameter, Parameter) for parameter in listed):
+        raise Error("parameters are given as in [Parameter('w', low=0, high=None)]")
+    cells = (cell for potential in potentials if potential.parameters for cell in potential.table.cells.flat)
+    used = {generator for cell in cells if isinstance(cell, RationalFunction) for generator in cell.generators}
+    taken = {parameter.name for parameter in listed} | {g.name for g in used if g.kind is GeneratorKind.PARAMETER}
+    real = {g.name for g in used if g.kind is GeneratorKind.EXP and g.name} - taken
+    return listed + [Parameter(name, None, None) for name in sorted(real)]

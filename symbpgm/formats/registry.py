@@ -27,6 +27,8 @@ def write(network: Network, path: files.PathLike) -> list[str]:
 
 
 def _module(path: files.PathLike, modules: dict[str, str], verb: str) -> ModuleType:
+    if not isinstance(path, str | os.PathLike):
+        raise Error(f"a file's name is needed here, not {type(path).__name__}")
     extension = PurePath(os.fspath(path).lower().removesuffix(".gz")).suffix
     if extension not in modules:
         raise Error(f"cannot {verb} {path}: a name tells the format, and must end in {listing(modules, 'or')}")

@@ -28,6 +28,8 @@ def solve(evaluator: Evaluator, call: Call) -> Outcome:
     The values of a parameter, or of an entry such as P(F=1), at which equations, inequalities or a ⊥ hold.
     """
     *items, last = arguments(call, 2)
+    if items[1:] and isinstance(items[-1], Name) and items[-1].name in evaluator.ranges:
+        raise Error("solve takes one unknown; solve for one, and put the result in with `with`", items[-1].at)
     bound, name = unknown_of(evaluator, call, last)
     if isinstance(last, Name) and name in evaluator.bound:
         raise Error(f"{quoted(name)} is the unknown, so `with` cannot give it a value", last.at)
