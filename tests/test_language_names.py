@@ -66,6 +66,7 @@ def test_any_word_is_a_parameter(word):
         ("P(R) = P(C) = 0.2; P(W | R, C) = 0.9 if R else 0.1", "P(W)", "13/50"),
         (COINS + "Y := A or B; P(Z | Y) = 1; P(Z | not Y) = 0", "P(Z)", "5/8"),
         (COINS + "param P, p", "P(A=1 or B=1) + p(not A=1) + p(+b)", "11/8"),
+        ("P(+a | b) = 0.9; P(+a | -b) = 0.1; P(b) = 0.1", "P(b=true | A=true)", "1/2"),
         (DICE, "E[X(X - 1)]", "35/3"),
         (DICE, "P(X = 2 Y)", "1/12"),
     ],

@@ -55,10 +55,11 @@ def _variables(statements: Iterable[Definition | Deterministic], known: Collecti
             if ranges or not said.name[:1].islower():
                 variables.add(said.name)
             else:
-                doubtful.append((said.name, said.bare or not unparse(item).startswith(("+", "-"))))
-    for name, as_written in sorted(doubtful, key=lambda pair: pair[1]):  # +b names B, and then so does ¬b
+                signed = unparse(item).startswith(("+", "-"))
+                doubtful.append((item in call.given, signed, said.name))
+    for _, signed, name in sorted(doubtful):  # its own table settles the spelling: P(b) names b, and P(+b) names B
         if meant(name, variables) is None:
-            variables.add(name if as_written else capitalized(name))
+            variables.add(capitalized(name) if signed else name)
     return variables
 
 
