@@ -163,6 +163,12 @@ class Mistakes:
             return self.at(point)
         return self.passed(numbers.equal(wanted), numbers, point)
 
+    def near(self, number: Fraction, radius: Fraction, point: Point) -> Iterator[Mistake]:
+        """Those that give a number this near to one."""
+        numbers, middle, gap = self.cells[0].numbers(point), as_fmpq(number), as_fmpq(radius)
+        found = self.passed(numbers.between(middle - gap, middle + gap), numbers, point)
+        return (each for each in found if isinstance(each.value, Fraction) and abs(each.value - number) <= radius)
+
     def passed(self, places: Sequence[int], numbers: Numbers, point: Point) -> Iterator[Mistake]:
         """Those at these places, which were screened by the `numbers`."""
         if numbers.exact and isinstance(self.all[0].value, Value):

@@ -42,7 +42,7 @@ def words(header: str) -> str:
 
 def label(text: str) -> str:
     """`Q1`, `Question 1` and `1.` are one label."""
-    said = words(joined(text))
+    said = words(joined(folded(text)))
     return said[noun.end() :] if (noun := _NOUN.match(said)) else said
 
 
