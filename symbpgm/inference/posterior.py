@@ -50,7 +50,8 @@ def posterior(network: Network, query: Query) -> Posterior:
 
     if scope:
         cells = np.frompyfunc(ratio, 2, 1)(*(aligned((t.scope, t.cells), scope) for t in (numerator, denominator)))
-        value: Value | Factor = Factor.of(network.states, (scope, cells))
+        helpers = {variable: own for factor in query.event.factors for variable, own in factor.states.items()}
+        value: Value | Factor = Factor.of({v: helpers.get(v) or network.states[v] for v in scope}, (scope, cells))
         require_known(network, list(cells.flat))
     else:
         value = ratio(numerator.cells.item(), denominator.cells.item())  # type: ignore[assignment]
