@@ -151,3 +151,8 @@ def test_without_the_draw_extra_the_graph_is_put_in_words(monkeypatch, form):
 def test_a_solution_shows_in_a_notebook():
     fragment = symbpgm.example("fuel_gauge").explain("P(G=0)")._repr_html_()
     assert fragment.startswith("<div") and "<math" in fragment and "<html" not in fragment
+
+
+def test_an_index_after_an_underscore_is_a_subscript():
+    latex = symbpgm.parse("param theta_1\nP(X_2=1) = theta_1").explain("P(X_2=0)").latex()
+    assert (r"{\theta}_{1}" in latex, "X_{2}" in latex) == (True, True)

@@ -146,6 +146,9 @@ def test_students_are_marked_by_the_sheets_that_they_had(tmp_path, monkeypatch):
 
     written(tmp_path, "quiz.spgm", VARIED + 'assignment "Quiz" { seed: 1 }')
     assert "--students quiz-published" in command("grade", "quiz.spgm", "a.csv", "--students", "class.csv").stderr
+    assert "--students quiz-published" in command("publish", "quiz.spgm", "--to=key", "--students=class.csv").stderr
+    command("publish", "quiz.spgm", "--to", "key")
+    assert rows(tmp_path / "quiz-published/keys/variants.csv") == rows(tmp_path / "quiz-published/sheets.csv")
     for options in ([], ["--students", "quiz-published/sheets.csv"]):
         students = json.loads(command("grade", "quiz.spgm", "a.csv", "--json", *options).stdout)["students"]
         assert [(student["id"], student["total"]) for student in students] == [(i, "1") for i in ids]

@@ -61,15 +61,12 @@ class Assignment:
     ) -> Marks:
         """Mark the answers in tables, text files and folders of them. What lies in `besides` is not among them.
 
-        `published` is the folder of the sheets. Its class list serves if `students` is none, and is compared otherwise.
+        `published` is the folder of the sheets, whose record of the class serves in place of `students`.
         """
         if keep not in (None, "first", "last"):
             raise Error(f"keep is 'first' or 'last', not {keep!r}")
-        record = Path(published, RECORD) if published and Path(published, RECORD).is_file() else None
-        paper, listed = self.paper, students or record
+        paper, listed = self.paper, self._class_list(students, published)
         roster = read_roster(listed) if listed else None
-        if roster and record and students and not same_file(students, record):
-            require_same_draws(roster, record, self.variants)
         decisions, inputs = Path(overrides) if overrides else None, self._inputs(listed)
         named = list(map(_answers_path, answers))
         paths = input_files(named, [*inputs, *map(Path, filter(None, [*besides, decisions, published]))])
@@ -105,9 +102,18 @@ class Assignment:
                 raise Error(
                     f"cannot publish to {target}{suggestion(target, TARGETS) or '; choose ' + listing(TARGETS, 'or')}"
                 )
+        students = students if "sheet" in targets else self._class_list(students, folder)
         publisher = Publisher(self.variants, Path(folder), students, form, release)
         jobs = [job for target in dict.fromkeys(targets) for job in getattr(publisher, target)()]
         return write_all(publisher.folder, jobs, self._inputs(students), track), publisher.notes
+
+    def _class_list(self, students: PathLike | None, published: PathLike | None) -> PathLike | None:
+        """The one that is named, unless it contradicts the record of the sheets; or else that record."""
+        if not published or not (record := Path(published, RECORD)).is_file():
+            return students
+        if students and not same_file(students, record):
+            require_same_draws(read_roster(students), record, self.variants)
+        return students or record
 
     def _inputs(self, students: PathLike | None) -> list[Path]:
         return [Path(path) for path in (self.paper.source.name, students) if path]

@@ -22,7 +22,7 @@ _UNMARKED = str.maketrans("", "", _MARKS)
 _WEAKENED = str.maketrans(_MARKS, WILLINGLY + 2 * IF_NEED_BE)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _LETTERS = {name: letter for letter, name in GREEK.items()}
-_INDEXED = re.compile(r"([^\W\d_]+)([0-9]+(?:_[0-9]+)*)").fullmatch
+_INDEXED = re.compile(r"([^\W\d_]+)_?([0-9]+(?:_[0-9]+)*)").fullmatch
 _NUMERAL = re.compile(r"[0-9]+(\.[0-9]+)?").fullmatch
 _SHOWN = 6  # digits of a truncated number
 ENDLESS = 10**9
@@ -116,7 +116,7 @@ class Typesetter(Printer):
         return self.fenced(inside.translate(_WEAKENED), brackets, any(map(is_tall, items)))
 
     def name(self, name: str, greek: bool) -> str:
-        """X1 is X with a subscript, and with `greek`, psi1 is ψ with one."""
+        """X1 or X_1 is X with a subscript, and with `greek`, psi1 is ψ with one."""
         stem, index = match.groups() if (match := _INDEXED(name)) else (name, "")
         stem = _LETTERS.get(stem, stem) if greek else stem
         if not index or len(stem) > 1:

@@ -33,8 +33,8 @@ def require_same_draws(roster: Roster, record: Path, variants: Variants) -> None
         student = roster.find(published) if published.variant else None
         if student and variants.described(variants.given(student)) != published.variant:
             raise Error(
-                f"the sheet of {student} had variant {published.variant}, and they would now be marked by another; "
-                f"if those sheets were handed out, grade with --students {record}, and otherwise delete that file"
+                f"the sheet of {student} had variant {published.variant}, and they would now get another; "
+                f"if those sheets were handed out, give --students {record}, and otherwise delete that file"
             )
 
 
