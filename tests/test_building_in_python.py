@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import sympy
 
-from symbpgm import BayesianNetwork, Error, Factor, MarkovNetwork, Parameter
+from symbpgm import BayesianNetwork, Error, Factor, MarkovNetwork, Parameter, parse
 
 p, w = sympy.symbols("p w")
 WIDE = {"A": range(2), "B": range(3)}
@@ -46,3 +46,13 @@ def test_a_symbol_in_exp_is_real():
 def test_mistakes_are_errors(mistake):
     with pytest.raises(Error):
         mistake()
+
+
+def test_numbers_go_into_a_model_and_its_rules():
+    text = "param p, q; P(A=1) = p; P(B=1 | A) = p if A = 1 else q; P(C=1 | A, B) = noisy_or(p, 0.5)"
+    model = parse(text).subs(p=0.25)
+    assert list(model.parameters) == ["q"]
+    assert parse(str(model)).ask("P(C=1)") == parse(text).ask("P(C=1) with p = 1/4")
+    for wrong in (2, w):
+        with pytest.raises(Error):
+            model.subs(q=wrong)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 from symbpgm.algebra.decimals import rounded
-from symbpgm.algebra.factoring import signed_factors
+from symbpgm.algebra.factoring import Powers, factorised, signed_factors
 from symbpgm.algebra.formula import (
     Decimal,
     Formula,
@@ -56,6 +56,13 @@ def expanded_form(value: Value) -> Formula:
     return quotient_of(*(_expanded(value.ring, part * side) for part in (value.numerator, value.denominator)))
 
 
+def factored_form(value: Value) -> Formula:
+    """Numerator and denominator as products of irreducible factors, however large."""
+    if isinstance(value, Fraction):
+        return closed_form(value)
+    return _product(value.ring, *signed_factors(value, lambda part, _: factorised(part)))
+
+
 def rounded_form(value: RationalFunction, digits: int) -> Formula | None:
     """Of a short formula with long coefficients, its factors in decimals, each scaled by its largest coefficient."""
     coefficients = [*value.numerator.coeffs(), *value.denominator.coeffs()]
@@ -85,7 +92,7 @@ def _factored(value: Value) -> Formula:
     return _product(value.ring, *signed_factors(value))
 
 
-def _product(ring: Ring, constant: Fraction, factors: list[tuple[Polynomial, int]], halves: int = 0) -> Formula:
+def _product(ring: Ring, constant: Fraction, factors: Powers, halves: int = 0) -> Formula:
     """Each factor is divided by `halves` halves of its highest exponential: 1 + exp(2w) by exp(w), or by exp(2w)."""
     above, below = [_integer(constant.numerator)], [_integer(constant.denominator)]
     outside = [0] * len(ring.generators)

@@ -1,5 +1,6 @@
 """Factoring polynomials, and choosing which way round each factor is written."""
 
+from collections.abc import Callable
 from fractions import Fraction
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
@@ -7,8 +8,10 @@ from flint import fmpq_mpoly, fmpq_mpoly_ctx
 from symbpgm.algebra.ring import Kind, Polynomial, Ring
 from symbpgm.algebra.values import ONE, RationalFunction
 
+Powers = list[tuple[Polynomial, int]]  # factors, each with its exponent
 
-def factorised(polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]]]:
+
+def factorised(polynomial: Polynomial) -> tuple[int, Powers]:
     """The content and every irreducible factor, whatever that costs."""
     # Over the integers, python-flint 0.9 overflows when it sorts factors whose coefficients pass 31 bits.
     context = polynomial.context()
@@ -16,7 +19,7 @@ def factorised(polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]
     return int(content.p), [(context.from_dict({m: c.p for m, c in f.terms()}), int(times)) for f, times in factors]
 
 
-def irreducible(polynomial: Polynomial, ring: Ring, *, fully: bool = False) -> tuple[int, list[tuple[Polynomial, int]]]:
+def irreducible(polynomial: Polynomial, ring: Ring, *, fully: bool = False) -> tuple[int, Powers]:
     """The content and the factors. Of a large polynomial only a monomial is split off.
 
     Unless `fully`, exponentials are split only as far as reads well: 1 - exp(2w) and 1 + exp(3w) stay whole.
@@ -42,11 +45,13 @@ def _is_small(polynomial: Polynomial) -> bool:
     return len(polynomial) <= 500 and max(polynomial.degrees()) <= 100
 
 
-def signed_factors(value: RationalFunction, *, fully: bool = False) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
+def signed_factors(
+    value: RationalFunction, split: Callable[[Polynomial, Ring], tuple[int, Powers]] = irreducible
+) -> tuple[Fraction, Powers]:
     """A constant and factors with their exponents, turned so that as few as possible are negative."""
     constant, factors = ONE, []
     for part, side in ((value.numerator, 1), (value.denominator, -1)):
-        content, found = irreducible(part, value.ring, fully=fully)
+        content, found = split(part, value.ring)
         constant *= Fraction(content) ** side
         for factor, times in sorted(found, key=lambda pair: (len(pair[0]), [-d for d in pair[0].monoms()[0]])):
             if _reads_better_negated(factor):

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from symbpgm.algebra.factoring import factorised
+from symbpgm.algebra.factoring import Powers, factorised
 from symbpgm.algebra.ring import Kind, Polynomial, Ring
 
-Case = tuple[Polynomial, list[tuple[Polynomial, int]]]  # a polynomial, and the powers that weigh it
+Case = tuple[Polynomial, Powers]  # a polynomial, and the powers that weigh it
 _MOST_DEGREE = 6
 _FEW = 6  # terms that are as easily read without a row of several parameters
 

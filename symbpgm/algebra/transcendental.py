@@ -1,10 +1,11 @@
 """Exact exponentials, logarithms and powers. Each becomes a monomial or a sum in generators of the ring."""
 
 from fractions import Fraction
+from functools import partial
 
 from flint import fmpz
 
-from symbpgm.algebra.factoring import signed_factors
+from symbpgm.algebra.factoring import irreducible, signed_factors
 from symbpgm.algebra.ring import Generator, Kind, Polynomial, Ring
 from symbpgm.algebra.values import (
     ONE,
@@ -67,7 +68,7 @@ def log(value: Value) -> Value:
         return _log_integer(value.numerator) - _log_integer(value.denominator)
     if any(generator.kind is Kind.LOG for generator in value.generators):
         raise Error("log of another log cannot be kept exact")
-    constant, factors = signed_factors(value, fully=True)
+    constant, factors = signed_factors(value, partial(irreducible, fully=True))
     return total([log(constant), *(_log_irreducible(value.ring, factor) * times for factor, times in factors)])
 
 

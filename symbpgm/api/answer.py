@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -35,6 +35,15 @@ def _arithmetic(method: str) -> Any:
         return getattr(self.value, method)(*(other.value if isinstance(other, Answer) else other for other in others))
 
     return apply
+
+
+def parameter_values(evaluator: Evaluator, values: Sequence[Any], named: Mapping[str, object]) -> dict[str, Value]:
+    """The arguments of `subs`, which are given as in sympy or by keyword."""
+    try:
+        given = dict(*([[values]] if len(values) == 2 else values), **named)
+    except (TypeError, ValueError):
+        raise Error("subs needs parameters and their values, as in subs({'p': 0.5})") from None
+    return {evaluator.parameter(Name(0, str(name))): exact(value) for name, value in given.items()}
 
 
 class Answer:
@@ -74,14 +83,10 @@ class Answer:
 
     def subs(self, /, *values: Any, **named: object) -> Answer:
         """The same as `with`: `subs({p: 0.5})`, `subs(p, 0.5)` or `subs(p=0.5)`, with names or sympy symbols."""
-        try:
-            named = dict(*([[values]] if len(values) == 2 else values), **named)
-        except (TypeError, ValueError):
-            raise Error("subs needs parameters and their values, as in subs({'p': 0.5})") from None
         asked = self.asked
         free = Evaluator(asked.network, asked.names, self.bound)
         free.conditions = self.conditions
-        given = {free.parameter(Name(0, str(name))): exact(value) for name, value in named.items()}
+        given = parameter_values(free, values, named)
         bound = given | {name: substitute(value, given) for name, value in self.bound.items()}
         if isinstance(self.outcome, Factor | Result) or self.bound:
             return Answer(asked, bound)

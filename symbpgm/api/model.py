@@ -5,15 +5,18 @@ from __future__ import annotations
 import itertools
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from types import MappingProxyType
+from typing import Any
 
 from symbpgm import formats
 from symbpgm.algebra.factor import Factor, States
 from symbpgm.algebra.names import quoted
 from symbpgm.algebra.parameters import Parameter
 from symbpgm.algebra.ring import Kind as GeneratorKind
-from symbpgm.algebra.values import RationalFunction
+from symbpgm.algebra.values import RationalFunction, parameters_in
 from symbpgm.api.analysis import Analysis
+from symbpgm.api.answer import parameter_values
 from symbpgm.api.base import source_of
 from symbpgm.api.checking import Checking
 from symbpgm.api.explaining import Explaining
@@ -21,7 +24,7 @@ from symbpgm.api.structure import Structure
 from symbpgm.errors import Error, Source, listing, plural, suggestion
 from symbpgm.files import PathLike
 from symbpgm.language.building import define
-from symbpgm.language.evaluator import Closure
+from symbpgm.language.evaluator import Closure, Evaluator
 from symbpgm.language.nodes import Call, Let, Name, Statement, walk
 from symbpgm.language.parser import parse as parse_statements
 from symbpgm.models.assembly import assemble
@@ -61,6 +64,14 @@ class Model(Structure, Analysis, Explaining, Checking):
         source = source_of(text)
         statements = parse_statements(source)
         return self.extended(statements, source, finished=False).named(statements, source)
+
+    def subs(self, /, *values: Any, **named: object) -> Model:
+        """A new model with numbers in the place of some parameters, given as for `Answer.subs`. It has no `let` names."""
+        numbers = parameter_values(Evaluator(self.network), values, named)
+        if any(map(parameters_in, numbers.values())):
+            raise Error("a model takes only numbers for its parameters; put a formula into an answer instead")
+        left = {name: parameter for name, parameter in self.parameters.items() if name not in numbers}
+        return self.of(replace(self.network.bind(numbers), parameters=left))
 
     def extended(self, statements: Sequence[Statement], source: Source, *, finished: bool) -> Model:
         """With the declarations among the statements."""

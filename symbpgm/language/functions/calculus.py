@@ -1,15 +1,14 @@
 """Derivatives, limits, and the forms of an answer."""
 
 from collections.abc import Callable
-from fractions import Fraction
 from functools import partial
 
 from symbpgm.algebra import calculus
 from symbpgm.algebra.calculus import Infinity, derivative
-from symbpgm.algebra.closed_form import closed_form, expanded_form, value_text
+from symbpgm.algebra.closed_form import expanded_form, factored_form, value_text
 from symbpgm.algebra.factor import Factor, divide_cell
-from symbpgm.algebra.factoring import factorised, signed_factors
-from symbpgm.algebra.formula import Formula, power_of, product_of, quotient_of
+from symbpgm.algebra.factoring import signed_factors
+from symbpgm.algebra.formula import Formula
 from symbpgm.algebra.names import quoted
 from symbpgm.algebra.parameters import Parameter
 from symbpgm.algebra.provisos import provisos
@@ -153,26 +152,7 @@ def factored(evaluator: Evaluator, call: Call) -> Outcome:
 
     With numerator and denominator as products of irreducible factors, however large, and also in exponentials.
     """
-    return _rewritten(evaluator, call, _factored_form)
-
-
-def _factored_form(value: Value) -> Formula:
-    if isinstance(value, Fraction):
-        return closed_form(value)
-    constant, sides = Fraction(1), list[list[Formula]]()
-    for part, exponent in ((value.numerator, 1), (value.denominator, -1)):
-        content, factors = factorised(part)
-        constant *= Fraction(int(content)) ** exponent
-        sides.append([])
-        for polynomial, times in sorted(factors, key=lambda pair: len(pair[0])):
-            flip = -1 if polynomial.coeffs()[-1] < 0 else 1
-            constant *= flip**times
-            factor = quotient(value.ring, polynomial * flip)
-            sides[-1].append(
-                power_of(closed_form(factor), times) if len(polynomial) > 1 else closed_form(factor**times)
-            )
-    numbers = (closed_form(Fraction(number)) for number in constant.as_integer_ratio())
-    return quotient_of(*(product_of([number, *side]) for number, side in zip(numbers, sides, strict=True)))
+    return _rewritten(evaluator, call, factored_form)
 
 
 FUNCTIONS: dict[str, Function] = {
