@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 
 from symbpgm.algebra.decimals import rounded
 from symbpgm.algebra.factoring import Powers, factorised, signed_factors
@@ -176,28 +176,39 @@ def _expanded(
         factors, exponents = [number(coefficient)], []
         for generator, symbol, degree in zip(ring.generators, symbols, degrees, strict=True):
             if degree and generator.kind is Kind.EXP:
-                exponents.append(exponent_of(generator) * int(degree))
+                exponents.append(_exponent(generator, int(degree)))
             elif degree:
                 base = symbol if generator.kind is Kind.PARAMETER else Function("log", closed_form(generator.argument))
                 factors.append(power_of(base, int(degree)))
-        written.append(product_of([*factors, _exponential(exponents)] if exponents else factors))
+        written.append(product_of([*factors, Function("exp", _positive_first(exponents))] if exponents else factors))
     return _positive_first(written)
 
 
-def _exponential(exponents: list[Value]) -> Formula:
-    return Function("exp", _positive_first([closed_form(exponent) for exponent in exponents]))
+@lru_cache(maxsize=4096)
+def _exponent(generator: Generator, degree: int) -> Formula:
+    return closed_form(exponent_of(generator) * degree)
 
 
 def _with_exponentials(value: RationalFunction) -> Formula:
-    """The shortest of its factored forms, and of the expanded one in which a sigmoid looks like one."""
+    """The shortest of its factored and expanded forms. Of a long one, only the likeliest is written out."""
+    longest = max(len(value.numerator), len(value.denominator))
+    if longest <= 2:
+        return _as_sigmoid(value)
+    constant, factors = signed_factors(value)
+    if max(len(factor) for factor, _ in factors) > _TIDY:
+        sides = [times > 0 for factor, times in factors if len(factor) > 1 for _ in range(abs(times))]
+        split = len(sides) > len(set(sides))
+        return _product(value.ring, constant, factors) if split else _as_sigmoid(value)
+    forms = [_as_sigmoid(value)] if longest <= _TIDY else []
+    return min(*forms, *(_product(value.ring, constant, factors, halves) for halves in range(3)), key=_length)
+
+
+def _as_sigmoid(value: RationalFunction) -> Formula:
+    """Expanded, and divided through by the exponential of a side that has one term."""
     ring, side = value.ring, 1 if value.denominator.coeffs()[-1] > 0 or min(value.denominator.coeffs()) > 0 else -1
     single = next((part for part in (value.denominator, value.numerator) if len(part) == 1), ring.context.constant(1))
     shift = _exponential_degrees(ring, single)
-    expanded = quotient_of(*(_expanded(ring, part * side, shift) for part in (value.numerator, value.denominator)))
-    if max(len(value.numerator), len(value.denominator)) <= 2:
-        return expanded
-    constant, factors = signed_factors(value)
-    return min(expanded, *(_product(ring, constant, factors, halves) for halves in range(3)), key=_length)
+    return quotient_of(*(_expanded(ring, part * side, shift) for part in (value.numerator, value.denominator)))
 
 
 def _sum_of_logarithms(value: RationalFunction) -> Formula | None:

@@ -66,7 +66,7 @@ class Model(Structure, Analysis, Explaining, Checking):
         return self.extended(statements, source, finished=False).named(statements, source)
 
     def subs(self, /, *values: Any, **named: object) -> Model:
-        """A new model with numbers in the place of some parameters, given as for `Answer.subs`. It has no `let` names."""
+        """A new model, without `let` names, with numbers for some parameters. They are given as for `Answer.subs`."""
         numbers = parameter_values(Evaluator(self.network), values, named)
         if any(map(parameters_in, numbers.values())):
             raise Error("a model takes only numbers for its parameters; put a formula into an answer instead")
