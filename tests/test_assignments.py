@@ -135,6 +135,13 @@ def test_a_draw_in_which_a_wrong_method_is_right_is_redrawn(tmp_path):
     assert opened.notes == []
 
 
+def test_a_draw_in_which_a_wrong_method_is_within_the_tolerance_is_redrawn(tmp_path):
+    text = "param p in {0.2, 0.5001}\nP(D=1) = p\nP(T=1 | D) = {1: 0.9; 0: 0.2}\n"
+    opened = assignment(tmp_path, text + 'question q1 { prompt: "A"; ask: P(D=1 | T=1) }')
+    assert opened.variants.numbered(2).keys["q1"].check("0.81818")  # which neglects the base rate
+    assert {opened.variant(student).number for student in STUDENTS} == {1}
+
+
 def test_the_author_hears_of_a_question_that_never_tells_a_mistake_apart(tmp_path):
     text = "param s in {0.8, 0.9}\nP(D=1) = 0.5\nP(T=1 | D) = {1: s; 0: 0.3}\n"
     opened = assignment(tmp_path, text + 'question q1 { prompt: "A"; ask: P(D=1 | T=1) }')

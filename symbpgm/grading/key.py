@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -74,10 +75,12 @@ class Key:
 
     @property
     def confusable(self) -> Sequence[Mistake]:
-        """Those of them that give exactly the truth."""
+        """Those of them whose value would be marked correct, with all its digits."""
         named, truth = self._named, self.truth
         if not named.all or not isinstance(truth, Value | Factor):
             return ()
+        if isinstance(truth, Fraction):
+            return tuple(named.near(truth, self.precision.tolerance(truth), self.point))
         return tuple(mistake for mistake in named.alike(0, cells_of(truth)[0], self.point) if mistake.value == truth)
 
     @property
