@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 import networks
@@ -234,6 +235,7 @@ def main():
     parser.add_argument("words", nargs="*")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    warnings.simplefilter("ignore", UserWarning)  # saving says what it rounded
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         rows = suites[options.suite](lambda name: any(word in name for word in options.words or [""]), options.seed)
         for i, row in enumerate(rows):

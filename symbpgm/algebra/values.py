@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple, Self
 
@@ -16,6 +16,7 @@ from symbpgm.errors import DivisionByZero, Error
 from symbpgm.limits import require_within
 
 ZERO, ONE = Fraction(0), Fraction(1)
+_MOST_SHARING = 32  # every term of a polynomial has room for each generator of its ring
 _LONG = 1 << 4000
 
 
@@ -134,6 +135,13 @@ def generator_value(generator: Generator) -> RationalFunction:
 
 def symbol(name: str) -> RationalFunction:
     return generator_value(Generator(Kind.PARAMETER, name))
+
+
+def symbols(names: Collection[str]) -> dict[str, RationalFunction]:
+    """If they are few they share a ring, so that tables need not be carried into one for each question."""
+    apart = {name: symbol(name) for name in names}
+    ring = ring_for(apart.values()) if len(names) <= _MOST_SHARING else None
+    return {name: RationalFunction(ring, *parts(value, ring)) for name, value in apart.items()} if ring else apart
 
 
 def parts(value: Value | int, ring: Ring) -> tuple[Polynomial, Polynomial]:

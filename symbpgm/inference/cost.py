@@ -49,12 +49,24 @@ def _scratch(plan: Plan, step: Step) -> int:
     return plan.size({variable for scope in others for variable in scope})
 
 
+def _is_plainly_small(plan: Plan, tensors: Sequence[Tensor]) -> bool:
+    """A crude bound, which settles most plans in far less time than the careful one."""
+    bits, terms, degree = 0, 1, 0
+    for tensor in tensors:
+        bits += tensor.bits
+        if tensor.ring is not None:
+            polynomials = [cell for cell in tensor.cells.flat if isinstance(cell, Polynomial)]
+            degree += int(max([cell.total_degree() for cell in polynomials], default=0))
+            terms *= 1 + sum(map(len, polynomials))
+            if terms > limit("terms") or degree > limit("degree"):
+                return False
+    return plan.cells * terms * (1 + bits // 256) ** 2 < min(limit("work"), limit("memory") * 10**4)
+
+
 def require_affordable(plan: Plan, tensors: Sequence[Tensor]) -> list[int]:
     """Refuse a plan that is past a limit, or else give the predicted work of each step."""
-    if all(tensor.ring is None for tensor in tensors):
-        words = 1 + sum([tensor.bits for tensor in tensors]) // 256
-        if plan.cells * words * words < min(limit("work"), limit("memory") * 10**4):  # a quick bound settles most
-            return [step.cells for step in plan.steps]
+    if _is_plainly_small(plan, tensors):
+        return [step.cells for step in plan.steps]
     bounds = [_measure(tensor) for tensor in tensors]
     last_use = {i: step for step in plan.steps for i in step.inputs}
     held = [0] * len(tensors)  # the bytes of each table that the plan makes, while it is needed

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from symbpgm.algebra.names import quoted, spelled_out
 from symbpgm.algebra.parameters import Parameter
-from symbpgm.algebra.values import RationalFunction, Value, symbol
+from symbpgm.algebra.values import RationalFunction, Value, symbols
 from symbpgm.errors import Error, suggestion
 from symbpgm.language.evaluator import Closure
 from symbpgm.language.nodes import PROBABILITY, Call, Let, Name, Statement, equation
@@ -20,6 +20,7 @@ class Constants(Context):
     ) -> None:
         self.ranges, self.names = parameters, names
         self.spellings = {spelled_out(name): name for name in parameters}
+        self.symbols = symbols(parameters)
         self.values: dict[str, Value | None] = {}  # None while it is being worked out
         self.lets: dict[str, list[Let]] = {}
         for statement in statements:
@@ -32,7 +33,7 @@ class Constants(Context):
     def name(self, node: Name) -> Value:
         name = node.name
         if parameter := self.spellings.get(spelled_out(name)):
-            return symbol(parameter)
+            return self.symbols[parameter]
         if name in self.lets:
             return self._named(*self.lets[name])
         if name in self.names and isinstance(outcome := self.names[name].evaluate()[0], Fraction | RationalFunction):
