@@ -106,10 +106,9 @@ def saving(suffix):
 
 def loading(suffix):
     def feature(s):
-        subprocess.run(
-            [sys.executable, "-m", "symbpgm", "convert", s.path, s.stem + suffix], check=True, capture_output=True
-        )
-        return lambda _: symbpgm.load(s.stem + suffix), ["ask", s.stem + suffix, "1"]
+        copy = f"copy-of-{s.stem}{suffix}"
+        subprocess.run([sys.executable, "-m", "symbpgm", "convert", s.path, copy], check=True, capture_output=True)
+        return lambda _: symbpgm.load(copy), ["ask", copy, "1"]
 
     return feature
 

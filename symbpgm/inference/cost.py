@@ -60,7 +60,8 @@ def _is_plainly_small(plan: Plan, tensors: Sequence[Tensor]) -> bool:
             terms *= 1 + sum(map(len, polynomials))
             if terms > limit("terms") or degree > limit("degree"):
                 return False
-    return plan.cells * terms * (1 + bits // 256) ** 2 < min(limit("work"), limit("memory") * 10**4)
+    in_all = plan.cells * terms
+    return in_all * (1 + bits // 256) <= limit("work") and 2 * in_all * (104 + bits // 8) <= limit("memory") * 10**6
 
 
 def require_affordable(plan: Plan, tensors: Sequence[Tensor]) -> list[int]:

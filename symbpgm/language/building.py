@@ -11,6 +11,7 @@ from symbpgm.algebra.names import quoted
 from symbpgm.errors import Error, Source, located
 from symbpgm.language import nodes
 from symbpgm.language.analysis.varying import split_entries, with_entries
+from symbpgm.language.collector import collector_paused
 from symbpgm.language.constants import Constants
 from symbpgm.language.declarations import parameters_after, variables_in
 from symbpgm.language.domains import Domains
@@ -60,7 +61,7 @@ def define(
     if not any(isinstance(statement, nodes.Declaration) for statement in statements):
         return base
     unfinished: set[str] = set()
-    with located(source):
+    with located(source), collector_paused():
         statements, entries = split_entries(statements)
         while True:
             try:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from symbpgm.algebra.names import RESERVED
 from symbpgm.errors import Error, Source, located
+from symbpgm.language.collector import collector_paused
 from symbpgm.language.lexer import Token, tokens
 from symbpgm.language.loops import unrolled
 from symbpgm.language.nodes import Command, Definition, Node, Question, Statement
@@ -76,7 +77,7 @@ def _unexpected(before: Token | None, word: Token, text: str) -> str:
 
 def parse(source: Source, start: int = 0, end: int | None = None) -> list[Statement]:
     """The statements of a text or of a part of it, with loops unrolled."""
-    with located(source):
+    with located(source), collector_paused():
         require_within("bytes", len(source.text), "this text has {} characters")
         stop = len(source.text.rstrip()) if end is None else end
         return unrolled(parse_tokens(tokens(source.text, start, end), stop, source.text))
