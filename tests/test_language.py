@@ -47,6 +47,9 @@ def test_ways_to_write_one_table(table):
     [
         ("param p", "2p(1-p)^2 - 2p*(1 - p)²", "0"),
         ("param θ", "theta + θ with theta = ½", "1"),
+        ("param uniform\nP(B=1) = 1/2; P(A=1 | B) = {0: uniform; 1: 0}", "P(A=1)", "uniform/2"),
+        ("param normalize\nfactor f(A) = normalize(2)", "partition()", "4*normalize"),
+        ("param normalize\nP(A) = normalize([normalize, 1])", "P(A=1)", "1/(1 + normalize)"),
         ("param e", "2e-1", "1/5 = 0.2"),
         ("", "-2^2 + 2**3^2 + 2^-1 + 10⁻¹", "2543/5 = 508.6"),
         ("param p\nP(X=1) = p", "p(X=1) + p(1 - p)", "p*(2 - p)"),

@@ -16,7 +16,7 @@ from symbpgm.language.constants import Constants
 from symbpgm.language.declarations import parameters_after, variables_in
 from symbpgm.language.domains import Domains
 from symbpgm.language.edges import edge_pairs, with_arrows, with_lines
-from symbpgm.language.entries import normalized
+from symbpgm.language.entries import normalized, shadowed
 from symbpgm.language.evaluator import NOTHING, Closure
 from symbpgm.language.filling import completed, earlier_cells, given_cells, has_gaps, has_whole_row
 from symbpgm.language.formulas import Formulas
@@ -104,12 +104,15 @@ class _Builder:
         self.states = {v: own for v, own in base.states.items() if v not in base.assumed} | self.declared
         self.events = {v for v in base.events if self.states.get(v, EVENT) == base.states[v]}
         givers = [statement for statement in statements if isinstance(statement, Definition | Deterministic)]
+        constants = Constants(self.parameters, statements, names)
+        if any(map(constants.multiplies, ("uniform", "normalize", "normalise"))):
+            givers = [replace(s, value=shadowed(s.value, constants.multiplies)) if s.value else s for s in givers]
         named = {v: base.states[v] for v, said in base.assumed.items() if said and base.states[v] != EVENT}
         self.tables = gather(givers, [*base.states, *self.declared, *self.places], named | self.states, self.events)
         for table in self.tables:
             for variable in table.scope:
                 self.places.setdefault(variable, table.at)
-        self.formulas = Formulas(Constants(self.parameters, statements, names), self.states, self.events)
+        self.formulas = Formulas(constants, self.states, self.events)
         self.domains = Domains(base, self.tables, self.states, finished=finished)
 
     def network(self) -> Network:

@@ -12,7 +12,21 @@ from symbpgm.algebra.names import assignment_text, quoted
 from symbpgm.algebra.values import ONE, Value, total
 from symbpgm.errors import Error, listing, located, plural
 from symbpgm.language.indices import IndexState, named_state
-from symbpgm.language.nodes import Call, Group, List, Name, Node, Nodes, Number, Rows, Set, equation, unbracketed
+from symbpgm.language.nodes import (
+    Call,
+    Group,
+    List,
+    Name,
+    Node,
+    Nodes,
+    Number,
+    Row,
+    Rows,
+    Set,
+    Signed,
+    equation,
+    unbracketed,
+)
 from symbpgm.language.shorthand import literal, truth_index
 
 Axes = Mapping[str, States]
@@ -159,6 +173,22 @@ def _values(leaf: Leaf, sizes: list[int], evaluate: Evaluate) -> Sequence[Value]
 
 def is_uniform(node: Node) -> bool:
     return isinstance(node, Name | Call) and node.name == "uniform" and not getattr(node, "items", ())
+
+
+def shadowed(node: Node, is_taken: Callable[[str], bool]) -> Node:
+    """A table's value in which the model's own `uniform` or `normalize` is plain arithmetic: a declared name wins."""
+    match node:
+        case Name(at, "uniform") if is_taken("uniform"):
+            return Signed(at, "+", node)
+        case Call(at, name, (item,)) if normalized(node):
+            if is_taken(name) and not is_written_out(item):
+                return Signed(at, "+", node)
+            return Call(at, name, (shadowed(item, is_taken),))
+        case List(at, items) | Group(at, items):
+            return type(node)(at, tuple(shadowed(item, is_taken) for item in items))
+        case Rows(at, rows):
+            return Rows(at, tuple(Row(row.at, row.labels, shadowed(row.value, is_taken)) for row in rows))
+    return node
 
 
 def _fits(shape: list[int], sizes: list[int]) -> bool:
