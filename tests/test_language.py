@@ -148,6 +148,8 @@ def test_errors_in_models(model, words, line):
         ("P(F=0) with G = 1", "condition on it"),
         ("P(F=0) with q = 1", "no parameter q"),
         ("F", "is a variable"),
+        ("2 < 1 < F", "is a variable"),
+        ("2 == 1 in F", "cannot stand here"),
         ("entrpy(F)", "did you mean entropy?"),
         ("P(F=0) +", "something is missing after +"),
         ("P(F=0); P(G=0)", "one question at a time"),

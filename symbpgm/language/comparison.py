@@ -66,11 +66,14 @@ def compare(evaluator: "Evaluator", node: Relation) -> Truth:
         from symbpgm.language.derivations.chains import derivation
 
         return derivation(evaluator, node.operands)
-    for left, relation, right in links(node):
+    chain = list(links(node))
+    for i, (left, relation, right) in enumerate(chain):
         truth = _ordered(evaluator, left, relation, right) if relation in ORDER else _equal(evaluator, left, right)
         if relation == "!=":
             truth = Truth(not truth.holds, "they are equal " * bool(truth.holds and truth.reason) + truth.reason)
         if not truth.holds:
+            for _, _, unread in chain[i + 1 :]:  # a false link must not hide a mistake after it
+                evaluator.operand(unread)
             break
     return truth
 
