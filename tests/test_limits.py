@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import symbpgm
+from symbpgm.graphs import shape
 from symbpgm.limits import DEFAULTS
 
 PAGE = (Path(__file__).parent.parent / "docs" / "limits.md").read_text("utf-8")
@@ -125,3 +126,17 @@ def test_a_typed_answer_past_a_limit_is_unreadable(limit, question, answer):
     verdict = symbpgm.parse("param p; P(F=1) = p; P(G=1 | F) = [0.1, 0.8]").check(question, answer)
     assert verdict.status == "unreadable"
     assert f"limit of {limit}" in verdict.message
+
+
+def test_maximal_cliques_past_the_limit(monkeypatch):
+    monkeypatch.setattr(shape, "MOST_CLIQUES", 4)
+    assert len(ask("A -- B -- C -- D -- A", "cliques()").value) == 4
+    with pytest.raises(symbpgm.LimitError, match="limit of 4"):
+        ask("A -- B -- C -- D -- E -- A", "cliques()")
+
+
+def test_bayes_rule_past_its_findings():
+    model = symbpgm.parse("P(H=1) = 1/2\nfor t in 1..25 { P(C[t]=1 | H) = [1/3, 1/4] }")
+    assert model.explain("P(H=1 | C[1..23]=1)", method="bayes").answer < 1
+    with pytest.raises(symbpgm.Error, match="limit"):
+        model.explain("P(H=1 | C[1..24]=1)", method="bayes")
