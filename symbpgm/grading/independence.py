@@ -86,7 +86,7 @@ def _parents(trial: Trial) -> Iterator[Method]:
     graph = graph_of(trial.causal)
     for potential in nearest_first(trial):
         hidden = [v for v in potential.parents if v not in trial.observed and v not in trial.asked]
-        if len(hidden) > 1 and math.prod(map(len, potential.states.values())) <= MOST_CELLS:
+        if len(hidden) > 1 and potential.size <= MOST_CELLS:
             trial.budget.spend(trial.cost // 8)  # the walks through the graph
             ancestors = [graph.ancestors([parent]) for parent in hidden]
             if trial.observed or len(set().union(*ancestors)) < sum(map(len, ancestors)):

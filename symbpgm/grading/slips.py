@@ -64,7 +64,7 @@ def slips(trial: Trial) -> Iterator[Method]:
 
 def _effects(trial: Trial, potential: Potential, in_denominator: bool) -> Effects | None:
     """None if the table, or an elimination that keeps its variables, is too large."""
-    if math.prod(map(len, potential.states.values())) > MOST_CELLS:
+    if potential.size > MOST_CELLS:
         return None
     try:
         return Effects(trial, potential, in_denominator)

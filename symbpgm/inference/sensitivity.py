@@ -5,7 +5,6 @@ an event is then linear in the entry, and a probability is a quotient of two lin
 """
 
 import itertools
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -80,7 +79,7 @@ def _size(value: Value) -> Fraction:
 
 def sensitivity(network: Network, query: Query) -> Sensitivity:
     """The query has no bare variable. One backward pass serves its numerator, and one its denominator."""
-    small = [p for p in network.potentials if len(p.given) < 2 or math.prod(_shape(p)) <= MOST_SPELLED_OUT]
+    small = [p for p in network.potentials if len(p.given) < 2 or p.size <= MOST_SPELLED_OUT]
     whole = {p: replace(p, given=(p.table,), rule=None) if len(p.given) > 1 else p for p in small}
     plain = replace(network, potentials=tuple([whole.get(p, p) for p in network.potentials]))
     plain, both = plain.with_flat_priors(query.intervened), query.evidence & query.event
@@ -90,14 +89,10 @@ def sensitivity(network: Network, query: Query) -> Sensitivity:
         raise impossible(query.evidence)
     slopes = []
     for potential, table in whole.items():
-        positions = itertools.product(*map(range, _shape(potential)))
+        positions = itertools.product(*map(range, potential.shape))
         rates = [_rates(table, gradient.get(table), weight) for gradient in (above, below)]
         slopes += [Slope(Entry(potential, at), a, b) for at, a, b in zip(positions, *rates, strict=False)]
     return Sensitivity(part / weight, slopes, [p for p in network.potentials if p not in whole])
-
-
-def _shape(potential: Potential) -> list[int]:
-    return [len(states) for states in potential.states.values()]
 
 
 def _require_affordable(tensors: Sequence[Tensor]) -> None:
@@ -136,7 +131,7 @@ def _gradient(network: Network, event: Event) -> tuple[Value, dict[Potential, Te
 
 def _placed(potential: Potential, reply: Tensor | None, findings: Mapping[str, int]) -> Tensor:
     """A reply over the whole table. An entry that disagrees with the findings has no effect."""
-    cells = np.zeros(_shape(potential), dtype=object)
+    cells = np.zeros(potential.shape, dtype=object)
     index = tuple([findings.get(variable, slice(None)) for variable in potential.scope])
     free = [variable for variable in potential.scope if variable not in findings]
     cells[(*index, ...)] = aligned((reply.scope, reply.cells), free) if reply else 1
@@ -149,7 +144,7 @@ def _rates(potential: Potential, gradient: Tensor | None, weight: Value) -> Iter
         yield from itertools.repeat(ZERO)
         return
     scale = quotient(gradient.ring, 1, gradient.denominator) / weight
-    width = math.prod(_shape(potential)[len(potential.parents) :])
+    width = potential.width
     for row, cells in zip(*(t.cells.reshape(-1, width).tolist() for t in (potential.table, gradient)), strict=True):
         partials = [quotient(gradient.ring, cell) for cell in cells]
         if not potential.heads:

@@ -24,7 +24,7 @@ MOST_GAPS = 1000  # entries that an unfinished table may lack
 
 def given_cells(blank: Potential, parts: Sequence[Part], formulas: Formulas) -> Cells:
     """The entries that the parts give, over the scope of `blank`, with None for the others."""
-    shape = [len(states) for states in blank.states.values()]
+    shape = blank.shape
     if len(parts) == 1 and tuple(parts[0].free) == blank.scope:
         return _block(parts[0], formulas)
     cells = np.full(require_size(shape), None, object).reshape(shape)
@@ -109,7 +109,7 @@ def completed(blank: Potential, cells: Cells, earlier: Cells | None, missing: di
     entries: Entries = cells.ravel().tolist()
     implied: list[int] = []
     if has_gaps(cells):
-        width = math.prod(len(blank.states[head]) for head in blank.heads)
+        width = blank.width
         old = [None] * len(entries) if earlier is None else earlier.ravel().tolist()
         rows = itertools.product(*(blank.states[parent] for parent in blank.parents))
         gaps = 0

@@ -54,6 +54,20 @@ class Potential:
         return self.scope[: len(self.scope) - len(self.heads)]
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.states.values()))
+
+    @property
+    def size(self) -> int:
+        """The cells of its whole table, which may be far too many to build."""
+        return math.prod(self.shape)
+
+    @property
+    def width(self) -> int:
+        """The cells of one row: those that sum to 1, or just one in a plain factor."""
+        return math.prod([len(self.states[head]) for head in self.heads])
+
+    @property
     def has_numbers(self) -> bool:
         return bool(self.given)
 
@@ -73,7 +87,7 @@ class Potential:
 
     def unknowns(self) -> list[str]:
         """The labels of its entries, if it has no numbers and few enough to be symbols."""
-        if self.given or math.prod(map(len, self.states.values())) > MOST_UNKNOWNS:
+        if self.given or self.size > MOST_UNKNOWNS:
             return []
         return [self.entry_label(row) for row in itertools.product(*self.states.values())]
 
@@ -82,8 +96,7 @@ class Potential:
         """What an elimination multiplies. Without numbers, each free entry is a symbol named by its label."""
         if self.given:
             return self.given
-        shape = [len(states) for states in self.states.values()]
-        if require_size(shape) > MOST_UNKNOWNS:
+        if require_size(self.shape) > MOST_UNKNOWNS:
             raise LimitError(
                 f"{self.label} has no numbers, and more unknown entries than the limit of {MOST_UNKNOWNS:,}"
             )
@@ -92,20 +105,19 @@ class Potential:
         for row in rows[0]:
             labels = [self.entry_label(row + entry) for entry in rows[1]]
             cells += unknown_row(labels, ONE) if self.heads else [symbol(labels[0])]
-        return (Factor.of(self.states, (self.scope, array_of(cells, shape))),)
+        return (Factor.of(self.states, (self.scope, array_of(cells, self.shape))),)
 
     @cached_property
     def table(self) -> Factor:
         """The whole table over the scope. For a decomposed potential it can be too large, which is refused."""
         if len(self.factors) == 1 and self.factors[0].variables == self.scope:
             return self.factors[0]
-        shape = [len(states) for states in self.states.values()]
-        require_size(shape)
+        size = require_size(self.shape)
         array: Array = ((), array_of([ONE], ()))
         for i, factor in enumerate(self.factors):
             later = {variable for other in self.factors[i + 1 :] for variable in other.variables}
             array = contract([array, factor.array], [v for v in factor.variables if is_helper(v) and v not in later])
-        ones = array_of([ONE] * require_size(shape), shape)
+        ones = array_of([ONE] * size, self.shape)
         return Factor.of(self.states, (self.scope, ones * aligned(array, self.scope)))
 
     @cached_property

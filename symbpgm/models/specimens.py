@@ -1,6 +1,5 @@
 """Numbers for a graph that has none, to try a claim on."""
 
-import math
 import random
 from collections.abc import Collection
 from dataclasses import replace
@@ -34,21 +33,20 @@ def without_numbers(network: Network) -> Network:
 
 def _uniform(potential: Potential) -> Potential:
     shape = [len(potential.states[head]) for head in potential.heads]
-    table = Tensor(potential.heads, array_of([1] * math.prod(shape), shape), math.prod(shape))
+    table = Tensor(potential.heads, array_of([1] * potential.width, shape), potential.width)
     return replace(potential, given=(Factor.of(potential.states, table),))
 
 
 def _random(potential: Potential, scale: int, seed: int) -> Potential:
     rng = random.Random(f"{seed} {potential.label}")
-    shape = [len(states) for states in potential.states.values()]
-    if math.prod(shape) > MOST_CELLS:
+    size, width = potential.size, potential.width
+    if size > MOST_CELLS:
         raise LimitError(f"{potential.label} has no numbers, and more entries than the limit of {MOST_CELLS:,}")
-    width = math.prod(shape[len(potential.parents) :])
     whole, rows = max(scale, 2 * width) if potential.heads else 1, list[list[int]]()
-    while len(rows) * width < math.prod(shape):
+    while len(rows) * width < size:
         cuts = [0, *sorted(rng.sample(range(1, whole), width - 1)), whole]
         row = [b - a for a, b in pairwise(cuts)] if potential.heads else [rng.randint(1, scale)]
         if width == 1 or row not in rows[-1:]:  # equal rows would cut the arrow
             rows.append(row)
-    table = Tensor(potential.scope, array_of([entry for row in rows for entry in row], shape), whole)
+    table = Tensor(potential.scope, array_of([entry for row in rows for entry in row], potential.shape), whole)
     return replace(potential, given=(Factor.of(potential.states, table),))

@@ -69,7 +69,7 @@ def parameter_for(entry: Entry, name: str) -> Parameter:
 def varied(network: Network, entry: Entry, parameter: Parameter) -> Network:
     """With a parameter for the entry. The rest of its row is scaled in proportion, or spread evenly if it is zero."""
     old = entry.potential
-    if old.heads and all(len(old.states[head]) == 1 for head in old.heads):
+    if old.heads and old.width == 1:
         raise Error(f"{entry.label} is the only entry of its row, so it is always 1")
     require_known(
         network, list(old.table.cells[entry.position[: len(old.parents)]].flat) if old.heads else [entry.value]

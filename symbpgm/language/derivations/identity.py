@@ -1,6 +1,5 @@
 """Whether an equation holds for every distribution on a graph whose tables have no numbers."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -46,7 +45,7 @@ def identity(evaluator: Evaluator, left: Node, right: Node) -> Identity:
         if refuted := _refutation(evaluator, sides, [potential.label for potential in blank], scale, seed):
             return refuted
     found = None
-    if sum(math.prod(map(len, potential.states.values())) for potential in blank) <= _MOST_UNKNOWNS:
+    if sum(potential.size for potential in blank) <= _MOST_UNKNOWNS:
         with suppress(LimitError), limits(terms=min(limit("terms"), _MOST_TERMS)):
             if not (found := mismatch(evaluator, left, right)):
                 reason = "for all tables, by an exact identity of polynomials in their entries"
@@ -100,7 +99,7 @@ def _refutation(
 
 def _statement(potential: Potential) -> str:
     """A table as the language would define it."""
-    table, width = potential.table, math.prod(len(potential.states[head]) for head in potential.heads)
+    table, width = potential.table, potential.width
     cells = [exact_text(cell) for cell in table.cells.flat]
     if not potential.heads or not potential.parents:
         return f"{'factor ' * (not potential.heads)}{potential.label} = [{', '.join(cells)}]"
