@@ -69,7 +69,7 @@ def require_affordable(plan: Plan, tensors: Sequence[Tensor]) -> list[int]:
     if _is_plainly_small(plan, tensors):
         return [step.cells for step in plan.steps]
     bounds = [_measure(tensor) for tensor in tensors]
-    last_use = {i: step for step in plan.steps for i in step.inputs}
+    last_use = plan.last_uses()
     held = [0] * len(tensors)  # the bytes of each table that the plan makes, while it is needed
     work, in_use, memory = [], 0, 0
     for step, scope in zip(plan.steps, plan.scopes[len(tensors) :], strict=True):

@@ -48,7 +48,7 @@ def run(
     ring = next((tensor.ring for tensor in tensors if tensor.ring is not None), None)
     arrays: list[Any] = [(tensor.scope, tensor.cells) for tensor in tensors]
     denominators = [tensor.denominator for tensor in tensors]
-    last_use = {i: step for step in plan.steps for i in step.inputs} | dict.fromkeys(wanted or ())
+    last_use = plan.last_uses() | dict.fromkeys(wanted or ())
     watcher, done, in_all, heavy = _watcher.get(), 0, sum(work), False
 
     def result(i: int) -> Tensor:

@@ -46,6 +46,10 @@ class Plan:
     def size(self, scope: Collection[str]) -> int:
         return math.prod([self.sizes[variable] for variable in scope])
 
+    def last_uses(self) -> dict[int, Step]:
+        """For each table that some step takes, the step after which it can be let go."""
+        return {i: step for step in self.steps for i in step.inputs}
+
     @property
     def cells(self) -> int:
         return sum([step.cells for step in self.steps])

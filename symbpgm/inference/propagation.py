@@ -1,6 +1,5 @@
 """Plans that pass messages: inward to the roots of a tree, and out again without division (Shafer and Shenoy)."""
 
-import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse
@@ -71,8 +70,8 @@ class Propagation:
 
     def homes(self, variables: Iterable[str]) -> dict[str, int]:
         """For each variable the smallest table that holds it. That times its reply is the variable's belief."""
-        sizes, scopes = self.plan.sizes, self.plan.scopes[: self.nodes.stop]
-        cells = [math.prod([sizes[variable] for variable in scope]) for scope in scopes]
+        scopes = self.plan.scopes[: self.nodes.stop]
+        cells = list(map(self.plan.size, scopes))
         smallest = {v: i for i in sorted(range(len(scopes)), key=cells.__getitem__, reverse=True) for v in scopes[i]}
         return {variable: smallest[variable] for variable in variables}
 
